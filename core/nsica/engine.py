@@ -1,0 +1,135 @@
+"""One frame's journey: conditioning, the method's step, and the way back to the input's units."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nsica.aliases import Array, Progress, ignore_progress
+from nsica.conditioning import Conditioning
+from nsica.errors import InputError
+from nsica.inspection import Factor, Snapshot, SourceView, Update
+from nsica.limits import MAX_OUTPUTS, MIN_FRAME_SAMPLES
+from nsica.methods import DEFAULT_METHOD, method_class
+from nsica.methods.base import BatchMethod, Frame, Layout, OnlineMethod
+from nsica.recording import require_supported
+from nsica.records import FrameRecord
+from nsica.settings import Settings
+
+
+@dataclass(frozen=True)
+class State:
+    """All that a run knows before frame `index`."""
+
+    index: int
+    conditioning: Conditioning
+    posterior: Any
+
+
+@dataclass(frozen=True)
+class FrameDetail:
+    """A frame in slow motion: more than a history could keep for every frame."""
+
+    index: int
+    samples: Array  # (L, sensors), the frame's input
+    record: FrameRecord
+    updates: list[tuple[Factor, Snapshot]]
+    source_views: list[SourceView]
+    particles: Array | None  # (particles, sensors, outputs)
+
+
+class Engine:
+    """A method bound to one input format. It holds no state: callers keep a `State`."""
+
+    def __init__(self, rate: float, sensors: int, method: str, settings: Settings) -> None:
+        require_supported(rate, sensors)
+        if sensors < 2:
+            raise InputError(
+                "The input is mono, and separation needs two or more channels. "
+                "Use a multichannel recording, or give one mono file per sensor."
+            )
+        kind = method_class(method)
+        outputs = settings.n_sources or min(sensors, MAX_OUTPUTS)
+        if outputs > sensors and not kind.separates_more_sources_than_sensors:
+            raise InputError(
+                f"{method} cannot find {outputs} sources with {sensors} sensors. "
+                f"Ask for {sensors} or fewer, or use {DEFAULT_METHOD}."
+            )
+        length = max(MIN_FRAME_SAMPLES, round(settings.frame_seconds * rate))
+        self.layout = Layout(rate, sensors, outputs, length)
+        self.method = kind(settings, self.layout)
+
+    @property
+    def is_batch(self) -> bool:
+        return isinstance(self.method, BatchMethod)
+
+    def start(self, samples: Array, progress: Progress = ignore_progress) -> State:
+        """The state before the first frame. Only a batch method is shown `samples`."""
+        if isinstance(self.method, BatchMethod):
+            conditioning = Conditioning.of_whole(samples)
+            return State(0, conditioning, self.method.fit(conditioning.apply(samples), progress))
+        assert isinstance(self.method, OnlineMethod)
+        return State(0, Conditioning(np.zeros(self.layout.sensors)), self.method.initial())
+
+    def span(self, index: int) -> tuple[int, int]:
+        """The samples that frame `index` reads, as far as the input reaches."""
+        first, margin = index * self.layout.frame_length, self.method.margin
+        return max(0, first - margin), first + self.layout.frame_length + margin
+
+    def step(self, state: State, window: Array) -> tuple[State, FrameRecord]:
+        """Advance one frame. `window` holds the samples of its `span`."""
+        conditioning, frame, length = self._prepare(state, window)
+        posterior, record = self._learn(state, frame, lambda update: None)
+        if conditioning.scale is None:
+            posterior = state.posterior  # silence before the first sound has no units to learn in
+        record = conditioning.restore(replace(record, sources=record.sources[:length]))
+        return State(state.index + 1, conditioning, posterior), record
+
+    def inspect(self, state: State, window: Array) -> FrameDetail:
+        """Take the same step as `step`, and keep what each update did."""
+        conditioning, frame, length = self._prepare(state, window)
+        updates = []
+
+        def watch(update: Update) -> None:
+            seen = update.snapshot()
+            mixing = None if seen.mixing is None else conditioning.restore_columns(seen.mixing)
+            updates.append(
+                (update.factor, Snapshot(conditioning.restore_terms(seen.terms), mixing))
+            )
+
+        posterior, record = self._learn(state, frame, watch)
+        cloud = self.method.particles(posterior)
+        lead = self._lead(state.index)
+        return FrameDetail(
+            state.index,
+            window[lead : lead + length] - conditioning.offset,
+            conditioning.restore(replace(record, sources=record.sources[:length])),
+            updates,
+            self.method.source_views(posterior, frame, record),
+            None if cloud is None else conditioning.restore_columns(cloud),
+        )
+
+    def _lead(self, index: int) -> int:
+        """How many samples of a window come before its frame."""
+        return index * self.layout.frame_length - self.span(index)[0]
+
+    def _prepare(self, state: State, window: Array) -> tuple[Conditioning, Frame, int]:
+        window = np.asarray(window, np.float64)
+        conditioning = state.conditioning if self.is_batch else state.conditioning.observe(window)
+        margin, lead = self.method.margin, self._lead(state.index)
+        padded = np.zeros((self.layout.frame_length + 2 * margin, self.layout.sensors))
+        padded[margin - lead : margin - lead + len(window)] = conditioning.apply(window)
+        length = min(self.layout.frame_length, len(window) - lead)
+        return conditioning, Frame(state.index, padded, margin), length
+
+    def _learn(
+        self, state: State, frame: Frame, watch: Callable[[Update], None]
+    ) -> tuple[Any, FrameRecord]:
+        updates = self.method.step(state.posterior, frame)
+        while True:
+            try:
+                update = next(updates)
+            except StopIteration as finished:
+                return finished.value
+            watch(update)

@@ -1,0 +1,7 @@
+"""What the library accepts. Input past a limit is refused before any work is done."""
+
+MAX_CHANNELS = 64
+MAX_OUTPUTS = 16
+MIN_RATE = 1.0
+MAX_RATE = 384_000.0
+MIN_FRAME_SAMPLES = 256

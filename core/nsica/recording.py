@@ -1,0 +1,95 @@
+"""A mixture to separate, wherever it came from, and what is known to be true of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nsica.aliases import Array
+from nsica.errors import InputError
+from nsica.limits import MAX_CHANNELS, MAX_RATE, MIN_RATE
+from nsica.records import Event
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """The answers. They serve scores and plots, and never reach a method."""
+
+    sources: Array  # (samples, sources)
+    names: tuple[str, ...]
+    columns: Callable[[Array], Array] | None = None
+    """Seconds (T,) to unit columns (T, sensors, sources), where known and free of delays."""
+    silences: tuple[tuple[int, float, float], ...] = ()  # (source, start, end) in seconds
+    events: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Finite float samples, (samples, sensors). Long ones are mapped from disk."""
+
+    samples: Array
+    rate: float
+    names: tuple[str, ...]
+    title: str = ""
+    truth: Truth | None = None
+    notes: tuple[str, ...] = ()  # what loading did to the data, in words for the user
+
+    @classmethod
+    def from_array(cls, x: ArrayLike, rate: float) -> "Recording":
+        samples = as_samples(x)
+        if samples.size == 0:
+            raise InputError("The input is empty. Pass an array of (samples, channels).")
+        length, channels = samples.shape
+        if channels > MAX_CHANNELS >= length:
+            raise InputError(
+                f"The input has {length} samples of {channels} channels, so it looks transposed. "
+                "Pass an array of (samples, channels), such as x.T."
+            )
+        require_supported(rate, channels)
+        return cls(samples, rate, tuple(f"x{n + 1}" for n in range(channels)))
+
+    @property
+    def sensors(self) -> int:
+        return self.samples.shape[1]
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / self.rate
+
+
+def as_samples(x: ArrayLike) -> Array:
+    """Return `x` as finite floats, (samples, channels). Integers keep their values."""
+    try:
+        samples = np.asarray(x)
+    except ValueError:
+        raise InputError("The channels differ in length. Cut or pad them to one length.") from None
+    if samples.dtype.kind not in "fiu":
+        raise InputError(f"The input holds {samples.dtype} values. Pass real numbers.")
+    if samples.ndim not in (1, 2):
+        raise InputError(f"The input has {samples.ndim} axes. Pass two: (samples, channels).")
+    if samples.dtype != np.float32:
+        samples = samples.astype(np.float64, copy=False)
+    if samples.ndim == 1:
+        samples = samples[:, None]
+    if samples.size and not np.isfinite([samples.min(), samples.max()]).all():
+        sample, channel = np.argwhere(~np.isfinite(samples))[0]
+        raise InputError(
+            f"The input is not finite (NaN or infinity) at sample {sample} of channel "
+            f"{channel + 1}. Remove or fill in such values."
+        )
+    return samples
+
+
+def require_supported(rate: float, channels: int) -> None:
+    """Refuse a rate or a count of channels past the limits."""
+    if not isinstance(rate, Real) or not MIN_RATE <= rate <= MAX_RATE:
+        raise InputError(
+            f"The sample rate is {rate}. Give one from {MIN_RATE:g} to {MAX_RATE:g} Hz."
+        )
+    if channels > MAX_CHANNELS:
+        raise InputError(
+            f"The input has {channels} channels, and the limit is {MAX_CHANNELS}. "
+            "Choose fewer, or transpose it if its rows are the channels."
+        )
