@@ -6,39 +6,67 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nsica.aliases import Array
+from nsica.balance import rebalance
+from nsica.offset import Offset
 from nsica.records import FrameRecord
+
+FALSE_START = 1e4
+"""A sound this much louder than all before it shows that they were only a decoder's residue."""
+MAX_REBALANCES = 3
 
 
 @dataclass(frozen=True)
 class Conditioning:
-    """Working units are (input - offset) / scale."""
+    """Working units are (input - offset) * balance / scale. Arrays are (sensors,)."""
 
-    offset: Array  # (sensors,)
+    offset: Offset
+    balance: Array
+    loudest: Array  # each channel's highest level so far, in the input's units
     scale: float | None = None  # None until the first sound
+    rebalances: int = 0
+
+    @classmethod
+    def initial(cls, sensors: int) -> "Conditioning":
+        return cls(Offset.unknown(sensors), np.ones(sensors), np.zeros(sensors))
 
     @classmethod
     def of_whole(cls, samples: Array) -> "Conditioning":
         """For a batch method, which may look at everything."""
-        offset = samples.mean(axis=0, dtype=np.float64)
-        return cls(offset, float(np.sqrt(samples.var(axis=0, dtype=np.float64).mean())) or 1.0)
+        offset = Offset.of_whole(samples)
+        return replace(cls.initial(samples.shape[1]), offset=offset)._measure(samples)
 
-    def observe(self, window: Array) -> "Conditioning":
-        if self.scale is None and window.any():
-            return replace(self, scale=float(np.sqrt(np.mean(window**2))))
-        return self
+    def observe(self, window: Array, rate: float) -> "Conditioning":
+        """Learn from the next (samples, sensors)."""
+        offset = self.offset.observe(window, rate, self.loudest)
+        return replace(self, offset=offset)._measure(window)
+
+    def _measure(self, window: Array) -> "Conditioning":
+        centred = self.offset.remove(window)
+        levels = np.sqrt(np.einsum("tn,tn->n", centred, centred, dtype=np.float64) / len(centred))
+        seen = replace(self, loudest=np.maximum(self.loudest, levels))
+        if levels.max() > FALSE_START * self.loudest.max():
+            seen = replace(seen, balance=np.ones_like(levels), scale=None, rebalances=0)
+        if seen.rebalances < MAX_REBALANCES:
+            balance = rebalance(seen.balance, seen.loudest, centred)
+            if balance is not None:
+                seen = replace(seen, balance=balance, scale=None, rebalances=seen.rebalances + 1)
+        if seen.scale is None and levels.any():
+            seen = replace(seen, scale=float(np.sqrt(np.mean((levels * seen.balance) ** 2))))
+        return seen
+
+    def balanced(self, samples: Array) -> Array:
+        """The mixture that the reported columns describe."""
+        return self.offset.remove(samples) * self.balance
 
     def apply(self, samples: Array) -> Array:
-        return (samples - self.offset) / (self.scale or 1.0)
+        return self.offset.remove(samples) * (self.balance / (self.scale or 1.0))
 
     def restore_terms(self, terms: Mapping[str, float]) -> dict[str, float]:
         """A change of units moves the likelihood, which is the first term, by its Jacobian."""
-        shift = len(self.offset) * np.log(self.scale or 1.0)
+        shift = np.log(self.balance / (self.scale or 1.0)).sum()
         return {
-            name: float(value - shift * (i == 0)) for i, (name, value) in enumerate(terms.items())
+            name: float(value + shift * (i == 0)) for i, (name, value) in enumerate(terms.items())
         }
-
-    def restore_columns(self, columns: Array) -> Array:
-        return columns
 
     def restore(self, record: FrameRecord) -> FrameRecord:
         scale = self.scale or 1.0
@@ -46,6 +74,7 @@ class Conditioning:
             record,
             sources=record.sources * scale,
             ard=None if record.ard is None else record.ard / scale**2,
-            noise=None if record.noise is None else record.noise * scale**2,
+            noise=None if record.noise is None else record.noise * (scale / self.balance) ** 2,
             terms=self.restore_terms(record.terms),
+            balance=self.balance,
         )

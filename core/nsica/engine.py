@@ -70,7 +70,7 @@ class Engine:
             conditioning = Conditioning.of_whole(samples)
             return State(0, conditioning, self.method.fit(conditioning.apply(samples), progress))
         assert isinstance(self.method, OnlineMethod)
-        return State(0, Conditioning(np.zeros(self.layout.sensors)), self.method.initial())
+        return State(0, Conditioning.initial(self.layout.sensors), self.method.initial())
 
     def span(self, index: int) -> tuple[int, int]:
         """The samples that frame `index` reads, as far as the input reaches."""
@@ -79,49 +79,49 @@ class Engine:
 
     def step(self, state: State, window: Array) -> tuple[State, FrameRecord]:
         """Advance one frame. `window` holds the samples of its `span`."""
-        conditioning, frame, length = self._prepare(state, window)
+        state, frame, length = self._prepare(state, window)
         posterior, record = self._learn(state, frame, lambda update: None)
-        if conditioning.scale is None:
-            posterior = state.posterior  # silence before the first sound has no units to learn in
-        record = conditioning.restore(replace(record, sources=record.sources[:length]))
-        return State(state.index + 1, conditioning, posterior), record
+        record = state.conditioning.restore(replace(record, sources=record.sources[:length]))
+        return replace(state, index=state.index + 1, posterior=posterior), record
 
     def inspect(self, state: State, window: Array) -> FrameDetail:
         """Take the same step as `step`, and keep what each update did."""
-        conditioning, frame, length = self._prepare(state, window)
-        updates = []
+        state, frame, length = self._prepare(state, window)
+        conditioning, lead, updates = state.conditioning, self._lead(state.index), []
 
         def watch(update: Update) -> None:
             seen = update.snapshot()
-            mixing = None if seen.mixing is None else conditioning.restore_columns(seen.mixing)
-            updates.append(
-                (update.factor, Snapshot(conditioning.restore_terms(seen.terms), mixing))
-            )
+            terms = conditioning.restore_terms(seen.terms)
+            updates.append((update.factor, replace(seen, terms=terms)))
 
         posterior, record = self._learn(state, frame, watch)
-        cloud = self.method.particles(posterior)
-        lead = self._lead(state.index)
         return FrameDetail(
             state.index,
-            window[lead : lead + length] - conditioning.offset,
+            conditioning.balanced(window[lead : lead + length]),
             conditioning.restore(replace(record, sources=record.sources[:length])),
             updates,
             self.method.source_views(posterior, frame, record),
-            None if cloud is None else conditioning.restore_columns(cloud),
+            self.method.particles(posterior),
         )
 
     def _lead(self, index: int) -> int:
         """How many samples of a window come before its frame."""
         return index * self.layout.frame_length - self.span(index)[0]
 
-    def _prepare(self, state: State, window: Array) -> tuple[Conditioning, Frame, int]:
+    def _prepare(self, state: State, window: Array) -> tuple[State, Frame, int]:
+        """Return the state to step from, the frame, and how many of its samples are real."""
         window = np.asarray(window, np.float64)
-        conditioning = state.conditioning if self.is_batch else state.conditioning.observe(window)
+        if isinstance(self.method, OnlineMethod):
+            conditioning = state.conditioning.observe(window, self.layout.rate)
+            # What was learned in other units, or in silence before any, would mislead.
+            has_new_units = conditioning.scale != state.conditioning.scale
+            prior = self.method.initial() if has_new_units else state.posterior
+            state = replace(state, conditioning=conditioning, posterior=prior)
         margin, lead = self.method.margin, self._lead(state.index)
         padded = np.zeros((self.layout.frame_length + 2 * margin, self.layout.sensors))
-        padded[margin - lead : margin - lead + len(window)] = conditioning.apply(window)
+        padded[margin - lead : margin - lead + len(window)] = state.conditioning.apply(window)
         length = min(self.layout.frame_length, len(window) - lead)
-        return conditioning, Frame(state.index, padded, margin), length
+        return state, Frame(state.index, padded, margin), length
 
     def _learn(
         self, state: State, frame: Frame, watch: Callable[[Update], None]

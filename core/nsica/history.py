@@ -93,6 +93,7 @@ class HistoryView:
         self.surprise = columns.get(("", "surprise"))
         self.noise = columns.get(("", "noise"))
         self.delays = columns.get(("", "delays"))
+        self.balance = columns.get(("", "balance"))
         self.terms = {name: rows for (group, name), rows in columns.items() if group == "terms"}
         self.traces = {name: rows for (group, name), rows in columns.items() if group == "traces"}
 

@@ -52,8 +52,10 @@ class FrameRecord:
     """(N, M) seconds by which each source reaches a sensor later than the first sensor."""
     traces: Mapping[str, Array] = field(default_factory=dict)
     """Further learned quantities, each (M,), under the names in `Method.traces`."""
+    balance: Array | None = None
+    """(N,) gains by which the engine evened out the channels; the columns describe the result."""
     events: tuple[Event, ...] = ()
-    """Events announced at this frame. The engine fills them in."""
+    """Events that the engine announced at this frame."""
 
     @property
     def mixing(self) -> Array | None:
