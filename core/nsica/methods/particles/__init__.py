@@ -1,0 +1,1 @@
+"""What the particle filters on the mixing matrix share, and the compiled loops of SMC-ICA."""
