@@ -1,0 +1,31 @@
+"""Walks through an array of any length in constant memory."""
+
+import math
+import mmap
+from collections.abc import Iterator
+from typing import Any
+
+from nsica.aliases import Array
+
+BLOCK_VALUES = 2**18
+
+
+def in_blocks(array: Array, rows: int | None = None) -> Iterator[Array]:
+    """Yield consecutive slices of `rows` rows, by default about `BLOCK_VALUES` values each."""
+    rows = rows or max(1, BLOCK_VALUES // max(1, math.prod(array.shape[1:])))
+    for first in range(0, len(array), rows):
+        yield array[first : first + rows]
+        release(array)
+
+
+def release(array: Array) -> None:
+    """Hand back the pages of an array that is mapped for reading; they return when next read.
+
+    Otherwise every page that was ever touched counts as this process's memory.
+    """
+    owner: Any = array
+    while not isinstance(owner, mmap.mmap | None):
+        owner = owner.obj if isinstance(owner, memoryview) else getattr(owner, "base", None)
+    # A writable mapping may hold private changes. Windows trims mapped pages by itself.
+    if owner is not None and hasattr(mmap, "MADV_DONTNEED") and memoryview(owner).readonly:
+        owner.madvise(mmap.MADV_DONTNEED)
