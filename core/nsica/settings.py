@@ -109,6 +109,16 @@ class Settings(Model):
         log=True,
         structural=True,
     )
+    shortest_silence: float = setting(
+        0.75,
+        "Shortest silence",
+        "A source that pauses for less than this has not stopped. It affects only the events.",
+        low=0.05,
+        high=60.0,
+        unit="s",
+        log=True,
+        advanced=True,
+    )
     seed: int = setting(
         0,
         "Seed",

@@ -19,6 +19,7 @@ class Entry:
     title: str
     summary: str
     rival: bool = True
+    batch: bool = False  # it sees the whole recording before it answers
 
 
 REGISTRY = {
@@ -46,19 +47,34 @@ REGISTRY = {
         "For real rooms, where sound arrives with delays and echoes.",
         rival=False,
     ),
-    "vb-ica": Entry("vb_ica:VbIca", "VB-ICA", "Batch variational ICA with ARD."),
-    "bica-hmm": Entry("bica_hmm:BicaHmm", "BICA-HMM", "Batch ICA with hidden Markov sources."),
-    "s-ica": Entry("s_ica:SIca", "S-ICA", "Batch ICA with an on/off switch per source."),
-    "gp-ica": Entry("gp_ica:GpIca", "GP-ICA", "Batch ICA with Gaussian-process sources."),
+    "vb-ica": Entry("vb_ica:VbIca", "VB-ICA", "Batch variational ICA with ARD.", batch=True),
+    "bica-hmm": Entry(
+        "bica_hmm:BicaHmm", "BICA-HMM", "Batch ICA with hidden Markov sources.", batch=True
+    ),
+    "s-ica": Entry(
+        "s_ica:SIca", "S-ICA", "Batch ICA with an on/off switch per source.", batch=True
+    ),
+    "gp-ica": Entry(
+        "gp_ica:GpIca", "GP-ICA", "Batch ICA with Gaussian-process sources.", batch=True
+    ),
     "ovb-ica": Entry("ovb_ica:OvbIca", "OVB-ICA", "Online variational ICA with fixed mixing."),
     "ns-ica": Entry("ns_ica:NsIca", "NS-ICA", "A particle filter on a random-walk mixing matrix."),
     "smc-ica": Entry("smc_ica:SmcIca", "SMC-ICA", "Particles with a Kalman filter each."),
     "natural-gradient": Entry(
-        "natural_gradient:NaturalGradient", "Natural gradient", "The classic ICA learning rule."
+        "natural_gradient:NaturalGradient",
+        "Natural gradient",
+        "The classic ICA learning rule.",
+        batch=True,
     ),
-    "c-ica": Entry("c_ica:CIca", "C-ICA", "Convex-divergence ICA with Parzen densities."),
-    "nlr-ica": Entry("nlr_ica:NlrIca", "NLR-ICA", "Nonparametric likelihood-ratio ICA."),
-    "fastica": Entry("fastica:FastIca", "FastICA", "scikit-learn's FastICA, for reference."),
+    "c-ica": Entry(
+        "c_ica:CIca", "C-ICA", "Convex-divergence ICA with Parzen densities.", batch=True
+    ),
+    "nlr-ica": Entry(
+        "nlr_ica:NlrIca", "NLR-ICA", "Nonparametric likelihood-ratio ICA.", batch=True
+    ),
+    "fastica": Entry(
+        "fastica:FastIca", "FastICA", "scikit-learn's FastICA, for reference.", batch=True
+    ),
 }
 
 METHODS = tuple(REGISTRY)
