@@ -17,7 +17,7 @@ PYTHONS = ["3.11", "3.12", "3.13"]
 def compile_requirements(*arguments: str) -> None:
     command = ["uv", "pip", "compile", "--quiet", "--no-header", "--no-annotate", *arguments]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
-    subprocess.run(command, cwd=ROOT, env=environment, check=True)
+    subprocess.run(command, cwd=ROOT, env=environment, check=True, stdout=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":
