@@ -84,11 +84,14 @@ class WhitenedIca(FixedMixingMethod[S, FixedMixing]):
     def demix(self, white: Array, progress: Progress) -> Array:
         """W, (K, K), for (samples, K) whitened samples with K >= 2."""
 
+    def whitening(self, samples: Array) -> Whitening:
+        return Whitening.of(samples, self.layout.outputs)
+
     def fit(self, samples: Array, progress: Progress) -> FixedMixing:
         progress(0.0)
         outputs = self.layout.outputs
         drawn = spread_draw(samples, MOST_VALUES // outputs, self.settings.seed)
-        whitening = Whitening.of(drawn, outputs)
+        whitening = self.whitening(drawn)
         rank = whitening.rank
         found = self.demix(drawn @ whitening.matrix.T, progress) if rank > 1 else np.eye(rank)
 
