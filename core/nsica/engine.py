@@ -8,6 +8,7 @@ import numpy as np
 
 from nsica.aliases import Array, Progress, ignore_progress
 from nsica.conditioning import Conditioning
+from nsica.diagnose.events import Follower, find_events
 from nsica.errors import InputError
 from nsica.inspection import Factor, Snapshot, SourceView, Update
 from nsica.limits import MAX_OUTPUTS, MIN_FRAME_SAMPLES
@@ -25,6 +26,7 @@ class State:
     index: int
     conditioning: Conditioning
     posterior: Any
+    followers: tuple[Follower, ...]
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,11 @@ class Engine:
         """The state before the first frame. Only a batch method is shown `samples`."""
         if isinstance(self.method, BatchMethod):
             conditioning = Conditioning.of_whole(samples)
-            return State(0, conditioning, self.method.fit(conditioning.apply(samples), progress))
-        assert isinstance(self.method, OnlineMethod)
-        return State(0, Conditioning.initial(self.layout.sensors), self.method.initial())
+            prior = self.method.fit(conditioning.apply(samples), progress)
+        else:
+            assert isinstance(self.method, OnlineMethod)
+            conditioning, prior = Conditioning.initial(self.layout.sensors), self.method.initial()
+        return State(0, conditioning, prior, tuple(map(Follower, range(self.layout.outputs))))
 
     def span(self, index: int) -> tuple[int, int]:
         """The samples that frame `index` reads, as far as the input reaches."""
@@ -82,7 +86,17 @@ class Engine:
         state, frame, length = self._prepare(state, window)
         posterior, record = self._learn(state, frame, lambda update: None)
         record = state.conditioning.restore(replace(record, sources=record.sources[:length]))
-        return replace(state, index=state.index + 1, posterior=posterior), record
+        start, stop = self.span(state.index)
+        followers, events = find_events(
+            state.followers,
+            record,
+            state.index,
+            self.layout,
+            self.method.settings.shortest_silence,
+            is_last=len(window) < stop - start,
+        )
+        following = State(state.index + 1, state.conditioning, posterior, followers)
+        return following, replace(record, events=events)
 
     def inspect(self, state: State, window: Array) -> FrameDetail:
         """Take the same step as `step`, and keep what each update did."""
