@@ -5,7 +5,7 @@ import mmap
 from collections.abc import Iterator
 from typing import Any
 
-from nsica.aliases import Array
+from nsica.aliases import Array, Progress
 
 BLOCK_VALUES = 2**18
 
@@ -29,3 +29,8 @@ def release(array: Array) -> None:
     # A writable mapping may hold private changes. Windows trims mapped pages by itself.
     if owner is not None and hasattr(mmap, "MADV_DONTNEED") and memoryview(owner).readonly:
         owner.madvise(mmap.MADV_DONTNEED)
+
+
+def part_of(progress: Progress, low: float, high: float) -> Progress:
+    """The progress of one stage, which fills the whole from `low` to `high`."""
+    return lambda share: progress(low + (high - low) * min(1.0, share))

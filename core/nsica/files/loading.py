@@ -1,5 +1,6 @@
 """From files to a recording, in memory if it is short and on disk if it is long."""
 
+import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from nsica.aliases import Array, Progress, ignore_progress
-from nsica.blocks import in_blocks
+from nsica.blocks import in_blocks, part_of
 from nsica.errors import InputError
 from nsica.files.reading import SUFFIXES, named_after, open_file, open_files
 from nsica.files.request import FileInput
@@ -38,7 +39,7 @@ def _load(request: FileInput, progress: Progress) -> Recording:
     whole = open_files(
         request.paths,
         request.rate,
-        _part(progress, 0.0, parsed),
+        part_of(progress, 0.0, parsed),
         is_whole=not request.channels,
         note=late_notes.append,
     )
@@ -46,7 +47,7 @@ def _load(request: FileInput, progress: Progress) -> Recording:
     require_supported(whole.rate, len(channels))
     truths = _open_truths(request, whole.rate)
     signal = excerpt(whole, channels, request.start, request.end)
-    samples = _gather(signal, _part(progress, parsed, loaded))
+    samples = _gather(signal, part_of(progress, parsed, loaded))
     if samples is None:
         raise InputError(
             f"{request.title} is empty: there are no samples"
@@ -57,30 +58,26 @@ def _load(request: FileInput, progress: Progress) -> Recording:
         late_notes.append(f"Times count from {request.start:g} s into the file.")
     truth = None
     if truths:
-        truth = _read_truth(truths, recording, late_notes, _part(progress, loaded, 1.0))
+        truth = _read_truth(truths, recording, late_notes, part_of(progress, loaded, 1.0))
     progress(1.0)
     return replace(recording, truth=truth, notes=(*signal.notes, *late_notes))
 
 
-def _part(progress: Progress, low: float, high: float) -> Progress:
-    return lambda share: progress(low + (high - low) * min(1.0, share))
-
-
 def _channel_indices(wanted: Sequence[int | str], names: Sequence[str]) -> list[int]:
-    indices = []
+    indices: list[int] = []
     for channel in wanted:
-        if channel in names:
-            index = names.index(channel)
-        elif str(channel).isdecimal() and 1 <= int(channel) <= len(names):
-            index = int(channel) - 1
+        span = re.fullmatch(r"(\d+)(?:-(\d+))?", str(channel))
+        if isinstance(channel, str) and channel in names:
+            indices.append(names.index(channel))
+        elif span and 1 <= int(span[1]) <= (last := int(span[2] or span[1])) <= len(names):
+            indices += range(int(span[1]) - 1, last)
         else:
             raise InputError(
-                f"There is no channel {channel!r}. Choose numbers from 1 to {len(names)}, "
+                f"There is no channel {channel}. Choose numbers from 1 to {len(names)}, "
                 f"or names: {', '.join(names[:16])}{', ...' if len(names) > 16 else '.'}"
             )
-        if index in indices:
-            raise InputError(f"Channel {channel!r} is chosen twice. Choose each channel once.")
-        indices.append(index)
+    if len(set(indices)) < len(indices):
+        raise InputError("A channel is chosen twice. Choose each channel once.")
     return indices or list(range(len(names)))
 
 

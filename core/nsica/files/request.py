@@ -21,7 +21,7 @@ class FileInput(Model):
     truth_paths: tuple[Path, ...] = ()
     """The true sources, for scoring."""
     channels: tuple[int | str, ...] = ()
-    """Numbers, counted from 1, or names. Empty means all."""
+    """Numbers counted from 1, ranges such as "5-8", or names. Empty means all."""
     start: NonNegativeFloat = 0.0
     end: PositiveFloat | None = None
     rate: float | None = Field(None, ge=MIN_RATE, le=MAX_RATE)
