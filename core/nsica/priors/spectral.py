@@ -1,0 +1,85 @@
+"""Sources as Gaussian processes with a short-time spectrum.
+
+A cell of the short-time transform is Gaussian with variance v, and v is inverse-gamma about a
+smooth envelope, which makes the cell Student-t. With the posterior mean s and the share g:
+
+    envelope = smooth(|s|^2) / smooth(g)        v = (c envelope + E|s|^2) / (c + 1)
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from nsica.aliases import Array
+from nsica.inspection import Factor
+from nsica.shorttime import ShortTime
+from nsica.tracking.cells import compiled, smooth
+from nsica.tracking.model import Blocks, CellPosterior, CellPrior, SourceModel
+
+LEAST_SHARE = 1e-3
+
+
+class SpectralSources(SourceModel[Array]):
+    """`reach` counts the bins that the envelope averages on either side; `firmness` is c."""
+
+    factor = Factor(
+        "Source spectra",
+        ("sources", "spectra"),
+        (
+            r"\hat s = V A^\top C^{-1} x,\quad g_m = v_m a_m^\top C^{-1} a_m",
+            r"e_m = \mathrm{smooth}(|\hat s_m|^2)\,/\,\mathrm{smooth}(g_m)",
+            r"v_m = (c\,e_m + \mathrm{E}|s_m|^2)\,/\,(c + 1)",
+        ),
+        "",
+        "A Wiener filter gives each source's share of every cell of the spectrogram. Its power, "
+        "smoothed over frequency, becomes the source's variance there.",
+    )
+
+    def __init__(self, transform: ShortTime, reach: int, firmness: float) -> None:
+        self.transform, self.reach, self.firmness = transform, reach, firmness
+        self.margin = transform.margin
+
+    def initial(self) -> Array:
+        return np.zeros((0, self.transform.hop + 1))
+
+    def analyse(self, padded: Array, margin: int) -> Blocks:
+        return Blocks.short_time(self.transform, padded, margin)
+
+    def synthesise(self, cells: Array) -> Array:
+        return self.transform.synthesise(cells)
+
+    def refit(self, memory: Array, sources: CellPosterior) -> CellPrior:
+        variances, ratio = np.empty((2, *sources.shares.shape))
+        old = sources.prior.variances
+        _refit(sources.means, sources.shares, old, self.reach, self.firmness, variances, ratio)
+        log_density = self.firmness * (np.log(ratio).sum() - ratio.sum() + ratio.size)
+        return CellPrior(variances, None, float(log_density))
+
+    def learn(self, memory: Array, sources: CellPosterior) -> tuple[Array, Mapping[str, Array]]:
+        """Keeps the frame's (M, K) mean variances."""
+        return sources.prior.variances.mean(axis=0), {}
+
+
+@compiled
+def _refit(
+    means: Array, shares: Array, old: Array, reach: int, firmness: float, new: Array, ratio: Array
+) -> None:
+    """Fill in the `new` variances, and the `ratio` of the envelope to them."""
+    count, components, outputs, width = means.shape
+    power, near_power, near_share = np.empty(width), np.empty(width), np.empty(width)
+    for b in range(count):
+        for m in range(outputs):
+            for k in range(width):
+                power[k] = 0.0
+            for r in range(components):
+                for k in range(width):
+                    power[k] += means[b, r, m, k] ** 2 / components
+            smooth(power, reach, near_power)
+            smooth(shares[b, m], reach, near_share)
+            for k in range(width):
+                # A variance that reached zero could never grow again.
+                least = old[b, m, k] * min(1.0, LEAST_SHARE / (shares[b, m, k] + 1e-12))
+                envelope = max(near_power[k] / (near_share[k] + 1e-12), least)
+                expected = power[k] + old[b, m, k] * (1 - shares[b, m, k])
+                new[b, m, k] = (firmness * envelope + expected) / (firmness + 1)
+                ratio[b, m, k] = envelope / new[b, m, k]

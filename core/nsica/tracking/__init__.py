@@ -1,0 +1,1 @@
+"""The Gaussian-process tracker of the mixing, shared by the OLGP methods."""

@@ -1,0 +1,302 @@
+"""The likelihood of a frame's cells with the sources integrated out, and its derivatives.
+
+A cell is x = A s + e with s ~ N(mu, diag(v)) and e ~ N(0, n I), so x ~ N(A mu, C) with
+C = A diag(v) A' + n I. All algebra is done on the M x M matrix S = (A'A + diag(n / v))^-1:
+
+    E[s] = mu + S A'(x - A mu)      Cov[s] = n S      C^-1 = (I - A S A') / n
+
+A column that is uncertain, or that moves within a block, leaks its source in every direction,
+so a cell's noise is n = floor + sum_m blur_m (v_m + mu_m^2).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from nsica.aliases import Array
+from nsica.tracking.model import Blocks, CellPosterior, CellPrior
+
+GATE = 0.8
+"""A cell is evidence for a column only where the source's share, averaged nearby, exceeds this.
+Otherwise a silent source's column would be pulled onto its neighbour."""
+GATE_REACH = 3
+
+compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What each block says of each column, to second order."""
+
+    gradient: Array  # (B, M, N) of the log likelihood
+    information: Array  # (B, M, N, N), Fisher's
+    support: Array  # (B, M) cells that passed the gate
+
+
+@dataclass(frozen=True)
+class Inference:
+    """The result of one pass over the cells."""
+
+    sources: CellPosterior
+    evidence: Evidence | None
+    unexplained: Array  # (B, K) mean square of a component of x - A E[s], per free dimension
+    noise: Array  # (B, K)
+    determinants: Array  # (B, K) of C / n
+    misfit: Array  # (B,) sum of (x - A mu)' C^-1 (x - A mu)
+
+    def log_likelihood(self, blocks: Blocks) -> Array:
+        """(B,) log density of each block."""
+        _, components, sensors, _ = blocks.cells.shape
+        volume = sensors * np.log(2 * np.pi * self.noise) + np.log(self.determinants)
+        return -0.5 * blocks.weight * (components * volume.sum(axis=1) + self.misfit)
+
+
+def infer(
+    blocks: Blocks,
+    columns: Array,
+    blur: Array,
+    floor: Array,
+    prior: CellPrior,
+    gate: float | None = None,
+) -> Inference:
+    """One pass with (B, M, N) `columns`, (B, M) `blur` and a (B, K) noise `floor`.
+
+    Evidence on the columns is gathered only if a `gate` is given.
+    """
+    count, components, sensors, width = blocks.cells.shape
+    outputs = columns.shape[1]
+    shape = (count, components, outputs, width)
+    means = np.zeros(shape) if prior.means is None else np.array(prior.means, order="C")
+    shares = np.empty((count, outputs, width))
+    unexplained, noise, determinants = np.empty((3, count, width))
+    misfit = np.empty(count)
+    gathered = count if gate is not None else 0
+    gradient = np.empty((gathered, outputs, sensors))
+    information = np.empty((gathered, outputs, sensors, sensors))
+    support = np.empty((gathered, outputs))
+    _pass_over_blocks(
+        (blocks.cells, np.ascontiguousarray(columns), np.ascontiguousarray(blur), floor),
+        np.ascontiguousarray(prior.variances),
+        gate or 0.0,
+        (means, shares, unexplained, noise, determinants, misfit),
+        (gradient, information, support),
+    )
+    evidence = Evidence(blocks.weight * gradient, blocks.weight * information, support)
+    return Inference(
+        CellPosterior(prior, means, shares),
+        evidence if gathered else None,
+        unexplained,
+        noise,
+        determinants,
+        misfit,
+    )
+
+
+@compiled
+def _pass_over_blocks(given: tuple, variances: Array, gate: float, out: tuple, told: tuple) -> None:
+    cells, columns, blur, floor = given
+    means, shares, unexplained, noise, determinants, misfit = out
+    gradient, information, support = told
+    count, components, sensors, width = cells.shape
+    outputs = columns.shape[1]
+    inverse = np.empty((outputs, outputs, width))
+    residual = np.empty((components, sensors, width))
+    mean_power = np.empty((outputs, width))
+    for b in range(count):
+        a, v, n = columns[b], variances[b], noise[b]
+        _cell_noise(floor[b], blur[b], v, means[b], mean_power, n)
+        _invert(a, v, n, inverse, determinants[b], shares[b])
+        misfit[b] = _wiener(cells[b], a, v, n, inverse, means[b], residual)
+        _unexplained(residual, shares[b], unexplained[b])
+        for m in range(outputs if len(gradient) else 0):
+            passed = _gate(shares[b, m], gate)
+            support[b, m] = passed.sum()
+            _gradient(m, a, n, passed, inverse, means[b], residual, gradient[b, m])
+            power = mean_power[m]
+            for k in range(width):
+                power[k] += v[m, k] * shares[b, m, k]
+            _information(m, a, n, passed, inverse, power, components, information[b, m])
+
+
+@compiled
+def _cell_noise(floor: Array, blur: Array, v: Array, mu: Array, power: Array, n: Array) -> None:
+    """Fill in the noise `n`, and the `power` of the prior's means."""
+    components, outputs, width = mu.shape
+    for k in range(width):
+        n[k] = floor[k]
+    for m in range(outputs):
+        for k in range(width):
+            power[m, k] = 0.0
+        for r in range(components):
+            for k in range(width):
+                power[m, k] += mu[r, m, k] ** 2 / components
+        for k in range(width):
+            n[k] += blur[m] * (v[m, k] + power[m, k])
+
+
+@compiled
+def _invert(a: Array, v: Array, n: Array, s: Array, determinant: Array, shares: Array) -> None:
+    """S by Gauss-Jordan elimination in place; det(C / n); the shares g = 1 - n S_mm / v_m."""
+    outputs, width = v.shape
+    for i in range(outputs):
+        for j in range(outputs):
+            overlap = _dot(a[i], a[j])
+            for k in range(width):
+                s[i, j, k] = overlap
+        for k in range(width):
+            shares[i, k] = n[k] / v[i, k]
+            s[i, i, k] += shares[i, k]
+    factor = np.empty(width)
+    for k in range(width):
+        determinant[k] = 1.0
+    for p in range(outputs):
+        for k in range(width):
+            determinant[k] *= s[p, p, k] / shares[p, k]
+            factor[k] = 1.0 / s[p, p, k]
+            s[p, p, k] = 1.0
+        for j in range(outputs):
+            for k in range(width):
+                s[p, j, k] *= factor[k]
+        for i in range(outputs):
+            if i != p:
+                for k in range(width):
+                    factor[k] = s[i, p, k]
+                    s[i, p, k] = 0.0
+                for j in range(outputs):
+                    for k in range(width):
+                        s[i, j, k] -= factor[k] * s[p, j, k]
+    for m in range(outputs):
+        for k in range(width):
+            shares[m, k] = max(1.0 - shares[m, k] * s[m, m, k], 0.0)
+
+
+@compiled
+def _wiener(x: Array, a: Array, v: Array, n: Array, s: Array, means: Array, left: Array) -> float:
+    """Turn `means` from the prior's into the posterior's, leave x - A E[s], return the misfit."""
+    components, sensors, width = x.shape
+    outputs = len(a)
+    projected, change = np.empty((outputs, width)), np.empty(width)
+    misfit = 0.0
+    for r in range(components):
+        for i in range(sensors):
+            for k in range(width):
+                left[r, i, k] = x[r, i, k]
+            for m in range(outputs):
+                _add_scaled(left[r, i], -a[m, i], means[r, m])
+        for m in range(outputs):
+            for k in range(width):
+                projected[m, k] = 0.0
+            for i in range(sensors):
+                _add_scaled(projected[m], a[m, i], left[r, i])
+        for m in range(outputs):
+            for k in range(width):
+                change[k] = 0.0
+            for j in range(outputs):
+                for k in range(width):
+                    change[k] += s[m, j, k] * projected[j, k]
+            for k in range(width):
+                means[r, m, k] += change[k]
+                misfit += change[k] ** 2 / v[m, k]
+            for i in range(sensors):
+                _add_scaled(left[r, i], -a[m, i], change)
+        for i in range(sensors):
+            for k in range(width):
+                misfit += left[r, i, k] ** 2 / n[k]
+    return misfit
+
+
+@compiled
+def _unexplained(residual: Array, shares: Array, power: Array) -> None:
+    components, sensors, width = residual.shape
+    free = np.full(width, float(sensors))
+    for m in range(len(shares)):
+        _add_scaled(free, -1.0, shares[m])
+    for k in range(width):
+        power[k] = 0.0
+    for r in range(components):
+        for i in range(sensors):
+            for k in range(width):
+                power[k] += residual[r, i, k] ** 2
+    for k in range(width):
+        power[k] /= components * max(free[k], 1.0)
+
+
+@compiled
+def _gate(shares: Array, gate: float) -> Array:
+    passed = np.empty(len(shares))
+    smooth(shares, GATE_REACH, passed)
+    for k in range(len(shares)):
+        passed[k] = passed[k] >= gate
+    return passed
+
+
+@compiled
+def _gradient(
+    m: int, a: Array, n: Array, passed: Array, s: Array, means: Array, left: Array, out: Array
+) -> None:
+    """d log p / d a_m = sum over cells and components of (x - A E[s]) E[s_m] / n - A S_m."""
+    components, sensors, width = left.shape
+    scaled = np.empty(width)
+    for i in range(sensors):
+        out[i] = 0.0
+    for r in range(components):
+        for k in range(width):
+            scaled[k] = passed[k] * means[r, m, k] / n[k]
+        for i in range(sensors):
+            out[i] += _dot(scaled, left[r, i])
+    for j in range(len(a)):
+        _add_scaled(out, -components * _dot(passed, s[m, j]), a[j])
+
+
+@compiled
+def _information(
+    m: int, a: Array, n: Array, passed: Array, s: Array, power: Array, components: int, out: Array
+) -> None:
+    """Sum of (v_m g_m + mu_m^2) C^-1 + (A S_m)(A S_m)' over cells and components."""
+    outputs, sensors = a.shape
+    weights = np.empty(len(n))
+    for k in range(len(n)):
+        weights[k] = passed[k] * power[k] / n[k]
+    total = weights.sum()
+    for i in range(sensors):
+        for j in range(sensors):
+            out[i, j] = components * total * (i == j)
+    row = np.empty(sensors)
+    for p in range(outputs):
+        for i in range(sensors):
+            row[i] = 0.0
+        for q in range(outputs):
+            inner = 0.0
+            for k in range(len(n)):
+                inner += passed[k] * s[m, p, k] * s[m, q, k] - weights[k] * s[p, q, k]
+            _add_scaled(row, components * inner, a[q])
+        for i in range(sensors):
+            _add_scaled(out[i], a[p, i], row)
+
+
+@compiled
+def smooth(values: Array, reach: int, out: Array) -> None:
+    """The mean over the `reach` neighbours on either side, as far as there are any."""
+    width = len(values)
+    for k in range(width):
+        out[k] = values[k]
+    for shift in range(1, min(reach + 1, width)):
+        _add_scaled(out[shift:], 1.0, values[: width - shift])
+        _add_scaled(out[: width - shift], 1.0, values[shift:])
+    for k in range(width):
+        out[k] /= 1 + min(k, reach) + min(width - 1 - k, reach)
+
+
+@compiled
+def _dot(first: Array, second: Array) -> float:
+    total = 0.0
+    for k in range(len(first)):
+        total += first[k] * second[k]
+    return total
+
+
+@compiled
+def _add_scaled(target: Array, scale: float, values: Array) -> None:
+    for k in range(len(target)):
+        target[k] += scale * values[k]

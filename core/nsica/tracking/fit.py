@@ -1,0 +1,115 @@
+"""Fits one hypothesis to one frame: source variances and Fisher steps on the paths, in turn."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from nsica.aliases import Array
+from nsica.tracking.cells import GATE, Inference, infer
+from nsica.tracking.hypotheses import Hypothesis
+from nsica.tracking.model import Blocks, CellPosterior, CellPrior
+from nsica.tracking.path import Path, knot_weights, turn
+
+LEAST_BLUR = 1e-6
+MOST_BLUR = 0.01
+LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance
+
+
+class Fit:
+    """Working state within one step. P counts the hypothesis's paths."""
+
+    def __init__(
+        self,
+        hypothesis: Hypothesis,
+        blocks: Blocks,
+        noise: float,
+        refit: Callable[[CellPosterior], CellPrior],
+        bend_limits: tuple[float, float],
+    ) -> None:
+        self.hypothesis, self.blocks, self.noise = hypothesis, blocks, noise
+        self._refit, self._bend_limits = refit, bend_limits
+        self.weights = knot_weights(blocks.times)
+        self.owners = np.arange(len(blocks.times))[:, None], hypothesis.owners(blocks.times)
+        self._move_to(hypothesis.path, np.zeros((len(blocks.times), len(hypothesis.known))))
+
+        # With every source as loud as the whole cell, the first pass is a regularised inverse.
+        power = np.einsum("brnk,brnk->bk", blocks.cells, blocks.cells) / blocks.cells.shape[1]
+        self.floor = np.full(power.shape, noise)
+        self.cell_prior = CellPrior((power + noise)[:, None] * self._presence()[:, :, None])
+        self.inference = self._infer(self.columns, np.full_like(self.blur, 2e-3))
+
+    def refit_sources(self) -> None:
+        """Let the source model, and the noise of each cell, follow the last pass."""
+        self.cell_prior = self._refit(self.inference.sources)
+        _, outputs, sensors = self.columns.shape
+        if sensors > outputs:
+            # What no column can reach (a source too many, coloured noise) must not pull at them.
+            self.floor = np.maximum(self.noise, 0.5 * self.inference.unexplained)
+
+    def filter_sources(self) -> None:
+        """The sources' posterior, as things stand."""
+        self.inference = self._infer(self.columns, self.blur)
+
+    def step_paths(self) -> float:
+        """One step of Fisher scoring. Returns how far it moved, in radians."""
+        self.inference = self._infer(self.columns, self.blur, GATE)
+        evidence = self.inference.evidence
+        assert evidence is not None
+        tangents = self._bases[self.owners][:, :, 1:]
+        heard = (evidence.support >= LEAST_SUPPORT)[:, :, None, None]
+        self.support = self._by_path(evidence.support * heard[:, :, 0, 0])
+        self.information = self._by_path(heard * (tangents @ evidence.information @ tangents.mT))
+        gradient = self._by_path(heard * (tangents @ evidence.gradient[..., None]))
+        self.pull = (gradient + self.information @ self._angles[..., None])[..., 0]
+        path = self.posterior(len(self.weights))
+        moved = ((path.angles(self.weights) - self._angles) ** 2).mean(axis=2)
+        self._move_to(path, moved)
+        return float(np.sqrt((moved * self.support).sum() / (self.support.sum() + 1)))
+
+    def posterior(self, count: int) -> Path:
+        """The paths given the first `count` blocks, as the last step saw them."""
+        path = self.hypothesis.prior.update(
+            self.weights[:count], self.pull[:count], self.information[:count], self.path.bend
+        )
+        return replace(path, bend=np.clip(path.bend, *self._bend_limits))
+
+    def log_likelihood(self, columns: Array | None = None) -> Array:
+        """(B,) with the sources' variances as they stand, at these or other (B, M, N) columns."""
+        inference = self.inference if columns is None else self._infer(columns, self.blur)
+        return inference.log_likelihood(self.blocks)
+
+    def terms(self) -> dict[str, float]:
+        """The objective at the last pass, in nats."""
+        return {
+            "likelihood": float(self.log_likelihood().sum()),
+            "sources": self.blocks.weight * self.cell_prior.log_density,
+            "paths": -float(self.hypothesis.prior.divergence(self.path).sum()),
+        }
+
+    def _move_to(self, path: Path, doubt: Array) -> None:
+        """`doubt` (B, P) is added to the variance of the paths until they come to rest."""
+        self.path, self._angles = path, path.angles(self.weights)
+        self._bases = turn(path.basis, self._angles)
+        self.columns = self._bases[self.owners][:, :, 0]
+        speed = ((path.knots[:, 2] - path.knots[:, 0]) ** 2).mean(axis=1)
+        blur = path.variance(self.weights) + doubt + self.blocks.smear * speed + LEAST_BLUR
+        self.blur = np.minimum(blur, MOST_BLUR)[self.owners]
+
+    def _presence(self) -> Array:
+        """(B, M) 1, or nearly 0 for a vacant column where the others already span the sensors."""
+        known = self.hypothesis.known
+        outputs, sensors = self.columns.shape[1:]
+        room = sensors - known[:outputs].sum()
+        return np.where(known | (np.cumsum(~known) <= room), 1.0, 1e-12)[self.owners[1]]
+
+    def _by_path(self, by_output: Array) -> Array:
+        """(B, M, ...) -> (B, P, ...), zero where a path serves no output."""
+        if not self.hypothesis.jumps:
+            return by_output
+        spread = np.zeros((len(by_output), len(self.hypothesis.known), *by_output.shape[2:]))
+        spread[self.owners] = by_output
+        return spread
+
+    def _infer(self, columns: Array, blur: Array, gate: float | None = None) -> Inference:
+        return infer(self.blocks, columns, blur, self.floor, self.cell_prior, gate)

@@ -1,0 +1,83 @@
+"""What the tracker asks of a model of the sources.
+
+A frame is cut into B short blocks, within which the mixing barely moves. A block holds K cells
+(samples, or frequency bins), and a cell holds R real components that share one variance (a
+complex number is two). N counts sensors and M sources. Cells come last, so that loops over
+them vectorise.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from nsica.aliases import Array
+from nsica.inspection import Factor
+from nsica.shorttime import ShortTime
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A frame in cells, scaled so that white noise keeps its variance in every component."""
+
+    cells: Array  # (B, R, N, K), float64, C order
+    times: Array  # (B,) rising centres, in frames from the frame's start; past 1 is look-ahead
+    smear: float  # variance of time within a block, in frames squared
+    weight: float = 1.0  # 1 / redundancy: a half for windows that overlap by half
+
+    @classmethod
+    def short_time(cls, transform: ShortTime, padded: Array, margin: int) -> "Blocks":
+        """The frame's short-time transform."""
+        times = transform.centres / transform.length
+        smear = transform.time_variance / transform.length**2
+        return cls(transform.analyse(padded, margin), times, smear, weight=0.5)
+
+
+@dataclass(frozen=True)
+class CellPrior:
+    """Independent Gaussians on the sources' cells."""
+
+    variances: Array  # (B, M, K)
+    means: Array | None = None  # (B, R, M, K); None is zero
+    log_density: float = 0.0  # of whatever was fitted to get these, summed over all cells
+
+
+@dataclass(frozen=True)
+class CellPosterior:
+    """The sources' cells given the data. A cell's variance is (1 - share) times the prior's."""
+
+    prior: CellPrior
+    means: Array  # (B, R, M, K)
+    shares: Array  # (B, M, K), from 0 to 1: how far the data determine a cell
+
+
+class SourceModel(ABC, Generic[T]):
+    """Sets a Gaussian on every cell of every source. `T` is what it hands from frame to frame."""
+
+    factor: ClassVar[Factor]
+    """Describes `refit` to the slow-motion view."""
+
+    margin: int = 0
+    """Samples that `analyse` needs on either side of a frame."""
+
+    @abstractmethod
+    def initial(self) -> T:
+        """The memory before the first frame."""
+
+    @abstractmethod
+    def analyse(self, padded: Array, margin: int) -> Blocks:
+        """Cut (margin + L + margin, N) samples into blocks."""
+
+    @abstractmethod
+    def synthesise(self, cells: Array) -> Array:
+        """The frame's (L, M) samples from (B, R, M, K) cells."""
+
+    @abstractmethod
+    def refit(self, memory: T, sources: CellPosterior) -> CellPrior:
+        """The cells' prior that suits the sources as now estimated. Called on every sweep."""
+
+    def learn(self, memory: T, sources: CellPosterior) -> tuple[T, Mapping[str, Array]]:
+        """The next frame's memory, and (M,) traces by name. Called once, after the last sweep."""
+        return memory, {}

@@ -1,0 +1,157 @@
+"""Finds sources that no column points at, from the patches of the spectrogram that they own.
+
+Fisher scoring only climbs the nearest hill. Where one source alone fills a few neighbouring
+cells, they lie along its column: a sighting. Many sightings along one moving direction are a lead.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nsica.aliases import Array
+from nsica.tracking.cells import compiled
+from nsica.tracking.model import Blocks
+from nsica.tracking.path import PerColumn
+
+TILE = 4  # bins
+PURITY = 40.0  # a tile's power along its main direction, over all the rest
+ON_LINE = 0.05  # radians
+SEEDS = 14
+TOP_SPEED = 1.0  # radians per frame
+
+
+@dataclass(frozen=True)
+class Sightings(PerColumn):
+    """T tiles that hold one source each."""
+
+    directions: Array  # (T, N), of unit length and either sign
+    blocks: Array  # (T,) index, rising
+    times: Array  # (T,)
+    purity: Array  # (T,)
+
+    @classmethod
+    def of(cls, blocks: Blocks, noise: float) -> "Sightings":
+        directions, purity = _main_directions(blocks.cells, noise)
+        rows, tiles = np.nonzero(purity > PURITY)
+        return cls(directions[rows, tiles], rows, blocks.times[rows], purity[rows, tiles])
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def near(self, columns: Array, angle: float) -> Array:
+        """(T, M): which sightings lie within `angle` of which of the (B, M, N) columns."""
+        return abs(np.einsum("tmn,tn->tm", columns[self.blocks], self.directions)) > np.cos(angle)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A direction that turns at a steady rate."""
+
+    time: float  # the middle of its sightings
+    column: Array  # (N,) at that time
+    velocity: Array  # (N,) radians per frame, at right angles to the column
+    seen: Array  # the times of its sightings, rising
+
+    def columns(self, times: Array) -> Array:
+        """(T, N)"""
+        speed = np.linalg.norm(self.velocity) + 1e-12
+        angles = speed * (times[:, None] - self.time)
+        return np.cos(angles) * self.column + np.sin(angles) * self.velocity / speed
+
+
+def best_lead(sightings: Sightings) -> Lead:
+    """The line through two clear sightings that passes most others, refined by least squares."""
+    groups = np.array_split(np.arange(len(sightings)), min(SEEDS, len(sightings)))
+    seeds = np.array([group[sightings.purity[group].argmax()] for group in groups])
+    time, column, velocity = _vote(sightings.directions, sightings.times, seeds)
+    lead = Lead(time, column, velocity, np.array([time]))
+    for _ in range(2):
+        cosines = (lead.columns(sightings.times) * sightings.directions).sum(axis=1)
+        members = abs(cosines) > np.cos(ON_LINE)
+        if not members.any():
+            break
+        directions = sightings.directions[members] * np.sign(cosines[members, None])
+        times, weights = sightings.times[members], np.minimum(sightings.purity[members], 1e3)
+        time = float(weights @ times / weights.sum())
+        column = weights @ directions
+        column /= np.linalg.norm(column)
+        # The constant is a prior on the speed: a brief lead cannot tell it.
+        velocity = (weights * (times - time)) @ directions / (weights @ (times - time) ** 2 + 10)
+        lead = Lead(time, column, velocity - (velocity @ column) * column, times)
+    return lead
+
+
+@compiled
+def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, Array]:
+    sensors = directions.shape[1]
+    velocity, best_velocity = np.zeros(sensors), np.zeros(sensors)
+    best_votes, best_seed = -1.0, seeds[0]
+    for index, first in enumerate(seeds):
+        for second in seeds[index:]:
+            cosine = 0.0
+            for n in range(sensors):
+                cosine += directions[first, n] * directions[second, n]
+            lag = times[second] - times[first]
+            if first != second and (lag < 0.1 or abs(cosine) < np.cos(TOP_SPEED * min(lag, 1.0))):
+                continue
+            speed = 0.0
+            for n in range(sensors):
+                step = directions[second, n] / cosine - directions[first, n]
+                velocity[n] = step / lag if first != second else 0.0
+                speed += velocity[n] ** 2
+            votes = 0.0
+            for t in range(len(times)):
+                lag, along = times[t] - times[first], 0.0
+                for n in range(sensors):
+                    along += (directions[first, n] + lag * velocity[n]) * directions[t, n]
+                votes += max(0.0, 1 - (1 - along**2 / (1 + speed * lag**2)) / ON_LINE**2)
+            votes /= 1 + 0.5 * np.sqrt(speed)  # of two lines that fit, the slower is likelier
+            if votes > best_votes:
+                best_votes, best_seed = votes, first
+                for n in range(sensors):
+                    best_velocity[n] = velocity[n]
+    return times[best_seed], directions[best_seed], best_velocity
+
+
+@compiled
+def _main_directions(cells: Array, noise: float) -> tuple[Array, Array]:
+    """Each tile's main direction, by two steps of the power method, and its purity."""
+    count, components, sensors, width = cells.shape
+    directions = np.zeros((count, width // TILE, sensors))
+    purity = np.zeros((count, width // TILE))
+    tile, along = np.empty((sensors, components * TILE)), np.empty(components * TILE)
+    size = components * TILE
+    for b in range(count):
+        for j in range(width // TILE):
+            total, strongest, loudest = 0.0, 0.0, 0
+            for n in range(sensors):
+                power = 0.0
+                for r in range(components):
+                    for k in range(TILE):
+                        tile[n, r * TILE + k] = cells[b, r, n, j * TILE + k]
+                        power += tile[n, r * TILE + k] ** 2
+                total += power
+                if power > strongest:
+                    strongest, loudest = power, n
+            least_rest = size * noise * (sensors - 1)
+            if total <= PURITY * least_rest:
+                continue
+            directions[b, j, loudest] = 1.0
+            length = 0.0
+            for _ in range(2):
+                for i in range(size):
+                    along[i] = 0.0
+                    for n in range(sensors):
+                        along[i] += directions[b, j, n] * tile[n, i]
+                length = 0.0
+                for n in range(sensors):
+                    value = 0.0
+                    for i in range(size):
+                        value += along[i] * tile[n, i]
+                    directions[b, j, n] = value
+                    length += value**2
+                length = np.sqrt(length)
+                for n in range(sensors):
+                    directions[b, j, n] /= length
+            purity[b, j] = length / max(total - length, least_rest)
+    return directions, purity
