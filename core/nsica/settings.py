@@ -1,5 +1,6 @@
 """Settings are declared once; forms, flags, validation, files and docs read the declaration."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
@@ -26,11 +27,13 @@ def setting(
     log: bool = False,
     structural: bool = False,
     advanced: bool = False,
+    choices: Callable[[], tuple[str, ...]] | None = None,
 ) -> Any:
     """Declare one field of a `Model`.
 
     `log` asks for a logarithmic slider and sweep. A `structural` setting changes the shape of
     the posterior, so a run cannot be forked on it. Forms fold `advanced` settings away.
+    `choices` lists the values of a `str` setting that can grow while the program runs.
     """
     extra: dict[str, Any] = {
         "low": low,
@@ -40,6 +43,7 @@ def setting(
         "log": log,
         "structural": structural,
         "advanced": advanced,
+        "choices": choices,
     }
     return Field(default, title=title, description=help, ge=low, le=high, json_schema_extra=extra)
 
@@ -73,11 +77,13 @@ def declarations(model: type[Model]) -> dict[str, Declaration]:
             continue
         members = get_args(field.annotation) or (field.annotation,)
         is_choice = get_origin(field.annotation) is Literal
+        extra = dict(extra)
+        listed = extra.pop("choices") or tuple
         found[name] = Declaration(
             name=name,
             kind=str if is_choice else members[0],
             optional=type(None) in members,
-            choices=members if is_choice else (),
+            choices=members if is_choice else listed(),
             default=field.default,
             title=field.title or name,
             help=field.description or "",
