@@ -18,6 +18,13 @@ def in_blocks(array: Array, rows: int | None = None) -> Iterator[Array]:
         release(array)
 
 
+def excerpt(array: Array, start: int, rows: int) -> Array:
+    """A copy of some rows, which leaves none of the array's pages in memory."""
+    copy = array[start : start + rows].copy()
+    release(array)
+    return copy
+
+
 def release(array: Array) -> None:
     """Hand back the pages of an array that is mapped for reading; they return when next read.
 
