@@ -8,8 +8,6 @@ import numpy as np
 
 from nsica.aliases import Array
 
-UNEQUAL_LEVEL = 10 ** (-16 / 20)
-UNEQUAL_FLOOR = 10 ** (-14 / 20)
 BLOCK = 256
 CELL = 32  # frequency bins averaged into one estimate of the floor
 FLOOR_PERCENTILE = 5
@@ -18,13 +16,13 @@ SHARED = 0.3  # correlation
 COPY = 1e-6  # share of the power that the loudest channel leaves unexplained
 
 
-def rebalance(gains: Array, levels: Array, window: Array) -> Array | None:
+def rebalance(gains: Array, levels: Array, window: Array, tolerance_db: float) -> Array | None:
     """Return better gains, of which the smallest is 1, or None if `gains` will do.
 
     `gains` and the channels' `levels` are (sensors,); `window` is (samples, sensors), centred.
     """
-    loudest = np.argmax(gains * levels)
-    is_quiet = (levels > 0) & (gains * levels < UNEQUAL_LEVEL * gains[loudest] * levels[loudest])
+    loudest, least = np.argmax(gains * levels), 10 ** (-tolerance_db / 20)
+    is_quiet = (levels > 0) & (gains * levels < least * gains[loudest] * levels[loudest])
     if not is_quiet.any():
         return None
     heard = np.asarray(window[window[:, loudest] != 0], np.float64)
@@ -37,7 +35,7 @@ def rebalance(gains: Array, levels: Array, window: Array) -> Array | None:
     is_alive = (floors > 0) & ((powers > (MORE_THAN_HISS * floors) ** 2) | (correlation > SHARED))
     # One noise-free source looks the same from any angle and at any gain.
     is_telling = is_alive & (1 - correlation**2 > COPY)
-    has_low_floor = gains * floors < UNEQUAL_FLOOR * gains[loudest] * floors[loudest]
+    has_low_floor = gains * floors < least * gains[loudest] * floors[loudest]
     if not (is_quiet & is_telling & has_low_floor).any():
         return None
     return floors[is_alive].max() / np.where(is_alive, floors, floors[is_alive].max())

@@ -12,6 +12,10 @@ from nsica.records import FrameRecord
 
 FALSE_START = 1e4
 """A sound this much louder than all before it shows that they were only a decoder's residue."""
+ONSET = 10.0
+"""After a rise by this factor there is little to lose by starting afresh."""
+TOLERANCE_AT_ONSET_DB = 22.0
+TOLERANCE_LATER_DB = 34.0  # new gains restart the method, which may swap its labels
 MAX_REBALANCES = 3
 
 
@@ -47,7 +51,9 @@ class Conditioning:
         if levels.max() > FALSE_START * self.loudest.max():
             seen = replace(seen, balance=np.ones_like(levels), scale=None, rebalances=0)
         if seen.rebalances < MAX_REBALANCES:
-            balance = rebalance(seen.balance, seen.loudest, centred)
+            is_onset = levels.max() > ONSET * self.loudest.max()
+            tolerance = TOLERANCE_AT_ONSET_DB if is_onset else TOLERANCE_LATER_DB
+            balance = rebalance(seen.balance, seen.loudest, centred, tolerance)
             if balance is not None:
                 seen = replace(seen, balance=balance, scale=None, rebalances=seen.rebalances + 1)
         if seen.scale is None and levels.any():

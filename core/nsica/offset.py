@@ -11,7 +11,7 @@ import numpy as np
 from nsica.aliases import Array
 
 PROBE_CYCLES = np.arange(2, 10)
-SIGNIFICANT = 6.0  # standard errors
+SIGNIFICANT = 2.0  # standard errors
 NEGLIGIBLE = 0.01  # of the channel's level
 DRIFT = 0.003  # of the channel's level, per square root of a second
 
@@ -49,7 +49,6 @@ class Offset:
         mean = measured + distrust * (self.mean - measured)
         variance = (1 - distrust) * error
         is_clear = abs(mean) > np.maximum(SIGNIFICANT * np.sqrt(variance), NEGLIGIBLE * levels)
-        is_clear |= (self.removed != 0) & (abs(mean) > 2 * np.sqrt(variance))
         return Offset(mean, variance, np.where(is_clear, mean, 0.0))
 
     def remove(self, samples: Array) -> Array:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from nsica.aliases import Array
+from nsica.diagnose.traces import angle_between
 from nsica.records import FrameRecord
 
 SECONDS_PER_DEGREE = 4e-6  # of delay, as a source turns in front of microphones 8 cm apart
@@ -29,7 +28,7 @@ class Place:
 
     def degrees_to(self, other: "Place") -> float:
         if self.is_column:
-            return float(np.degrees(np.arccos(min(1.0, abs(self.vector @ other.vector)))))
+            return float(angle_between(self.vector[:, None], other.vector[:, None])[0])
         return float(abs(self.vector - other.vector).max() / SECONDS_PER_DEGREE)
 
     def leap_to(self, later: "Place") -> float:

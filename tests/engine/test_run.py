@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+import nsica
+from nsica import run as run_module
+from nsica import spool as spool_module
+from nsica.methods import make_settings
+from nsica.recording import Recording
+from nsica.run import Fork, Run
+from nsica.scenes import PRESETS, render
+from nsica.spool import Spool
+
+FRAME = 2000
+
+
+@pytest.fixture(scope="module")
+def recording():
+    return render(PRESETS["sway"].model_copy(update={"seconds": 3, "rate": 8000}))
+
+
+def start(recording, forks=()):
+    return Run(recording, "nb-ica", make_settings("nb-ica"), forks)
+
+
+def test_any_frame_replays_exactly_from_thinned_checkpoints(recording, monkeypatch):
+    monkeypatch.setattr(run_module, "MAX_CHECKPOINTS", 3)
+    run = start(recording).finish()
+    sources = run.history.view().sources
+    assert len(run._checkpoints) <= 3
+    for frame in (0, 5, 11):
+        replayed = run.inspect(frame).record.sources.astype(sources.dtype)
+        np.testing.assert_array_equal(replayed, sources[frame * FRAME : (frame + 1) * FRAME])
+
+
+def test_a_fork_keeps_the_past_and_equals_a_run_that_planned_it(recording):
+    parent = start(recording).finish()
+    before = parent.history.view().sources.copy()
+    forked = parent.fork(6, forgetting=0.01).finish().history.view().sources
+    planned = start(recording, [Fork(frame=6, changes={"forgetting": 0.01})]).finish()
+    np.testing.assert_array_equal(forked[: 6 * FRAME], before[: 6 * FRAME])
+    assert not np.allclose(forked[6 * FRAME :], before[6 * FRAME :])
+    np.testing.assert_array_equal(forked, planned.history.view().sources)
+    np.testing.assert_array_equal(parent.history.view().sources, before)
+
+
+def test_a_fork_on_the_posteriors_shape_is_refused(recording):
+    with pytest.raises(nsica.InputError, match="Frame length"):
+        start(recording).finish().fork(3, frame_seconds=0.5)
+
+
+def test_a_growing_recording_gives_the_numbers_of_the_whole(recording):
+    def first(samples):
+        return Recording(recording.samples[:samples], recording.rate, recording.names)
+
+    whole = Run(recording, "olgp-spectral", make_settings("olgp-spectral")).finish()
+    live = Run(first(0), "olgp-spectral", make_settings("olgp-spectral"))
+    live.is_growing = True
+    for samples in range(700, len(recording.samples), 700):
+        live.recording = first(samples)
+        live.finish()
+    live.recording, live.is_growing = recording, False
+    np.testing.assert_array_equal(
+        live.finish().history.view().sources, whole.history.view().sources
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, monkeypatch):
+    monkeypatch.setattr(spool_module, "MEMORY_BYTES", 4000)
+    rng = np.random.default_rng(seed)
+    rows = rng.standard_normal((2000, 3))
+    spool, views = Spool((3,), float), []
+    for block in np.split(rows, np.sort(rng.integers(2000, size=40))):
+        spool.append(block)
+        views.append(spool.array)
+    assert len(spool) == len(rows)
+    assert not views[-1].flags.writeable
+    for view in views:
+        np.testing.assert_array_equal(view, rows[: len(view)])
+
+
+@pytest.mark.parametrize(
+    ("x", "rate", "settings", "cause"),
+    [
+        (np.ones(999), 8000, {}, "mono"),
+        (np.ones((0, 2)), 8000, {}, "empty"),
+        (np.ones((2, 999)), 8000, {}, "transposed"),
+        (np.ones((999, 65)), 8000, {}, "limit is 64"),
+        ([[0, 1], [2, np.nan]], 8000, {}, "sample 1 of channel 2"),
+        ([[0, 1], [2]], 8000, {}, "differ in length"),
+        ([["a", "b"]], 8000, {}, "real numbers"),
+        (np.ones((999, 2)), 0, {}, "sample rate"),
+        (np.ones((999, 2)), 8000, {"n_sources": 17}, "n_sources"),
+        (np.ones((999, 2)), 8000, {"fram_seconds": 1}, "fram_seconds: unknown name"),
+        (np.ones((999, 2)), 8000, {"method": "pca"}, "no method 'pca'"),
+        (np.ones((999, 2)), 8000, {"method": "nb-ica", "n_sources": 3}, "3 sources with 2"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(x, rate, settings, cause):
+    with pytest.raises(nsica.InputError, match=cause):
+        nsica.separate(x, rate, **settings)
