@@ -11,6 +11,7 @@ from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
 from nsica.tracking.path import Path, knot_weights, turn
 
+TRUST = 0.5
 LEAST_BLUR = 1e-6
 MOST_BLUR = 0.01
 LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance
@@ -57,8 +58,8 @@ class Fit:
         evidence = self.inference.evidence
         assert evidence is not None
         tangents = self._bases[self.owners][:, :, 1:]
-        heard = (evidence.support >= LEAST_SUPPORT)[:, :, None, None]
-        self.support = self._by_path(evidence.support * heard[:, :, 0, 0])
+        heard = TRUST * (evidence.support >= LEAST_SUPPORT)[:, :, None, None]
+        self.support = self._by_path(evidence.support * (heard[:, :, 0, 0] > 0))
         self.information = self._by_path(heard * (tangents @ evidence.information @ tangents.mT))
         gradient = self._by_path(heard * (tangents @ evidence.gradient[..., None]))
         self.pull = (gradient + self.information @ self._angles[..., None])[..., 0]

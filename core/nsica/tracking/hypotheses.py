@@ -10,11 +10,14 @@ from nsica.tracking.scout import Lead, Sightings, best_lead
 
 EXPLAINED = 0.1  # radians: Fisher scoring closes such a gap without help
 LEAST_SIGHTINGS = 6
-LEAST_SHARE = 0.03  # of all sightings
+LEAST_BLENDED = 20
+BLENDED_SHARE = 0.1  # of all sightings
+HALO = 0.25
 BUSY = 0.3  # a column with this many sightings for each of a lead's, at the same time, is taken
 JUMP_ODDS = 1e-3
 SURPRISE_ODDS = 0.05  # that a path bent more in a silence than its kernel allows
-SURPRISE_VARIANCE = 0.15**2
+SURPRISE = np.diag([0.15**2, 0.1**2])
+ANY_SPEED = 0.2**2
 
 
 @dataclass(frozen=True)
@@ -57,28 +60,39 @@ def propose(
     """Give leads to the outputs that expect them or are vacant; list the rest as possible jumps."""
     outputs = len(carried.known)
     weights = knot_weights(times)
-    own = sightings.near(carried.path.columns(weights), EXPLAINED) & carried.known
-    stray = sightings.take(~own.any(axis=1))
-    least = max(LEAST_SIGHTINGS, LEAST_SHARE * len(sightings) / outputs * 2)
+    columns = carried.path.columns(weights)
+    own = sightings.near(columns, EXPLAINED) & carried.known
+    is_stray = ~own.any(axis=1)
     hypothesis, jumps, taken = carried, [], np.zeros(outputs, bool)
     for _ in range(outputs + 1):
-        if len(stray) < least or taken.all():
+        if is_stray.sum() < LEAST_SIGHTINGS or taken.all():
             break
-        lead = best_lead(stray)
-        if len(lead.seen) < least:
+        lead = best_lead(sightings.take(is_stray), sightings)
+        line = lead.columns(times)
+        along = sightings.near(line[:, None], EXPLAINED)[:, 0]
+        fresh, is_stray = sightings.times[along & is_stray], is_stray & ~along
+        if min(len(fresh), len(lead.seen)) < LEAST_SIGHTINGS:
             break
-        stray = stray.take(~stray.near(lead.columns(times)[:, None], EXPLAINED)[:, 0])
-        first, last = lead.seen[len(lead.seen) // 8], lead.seen[-1]
-        meanwhile = own[(sightings.times >= first) & (sightings.times <= last)].sum(axis=0)
-        earlier = own[sightings.times < first].sum(axis=0)
+        first, last = fresh[len(fresh) // 8], fresh[-1]
+        elsewhere = own & ~along[:, None]
+        meanwhile = elsewhere[(sightings.times >= first) & (sightings.times <= last)].sum(axis=0)
+        earlier = elsewhere[sightings.times < first].sum(axis=0)
+        middle = np.searchsorted(times, lead.time).clip(0, len(times) - 1)
+        sounding = columns[middle, elsewhere.any(axis=0)]
+        if _may_be_blend(line[middle], sounding) and len(fresh) < max(
+            LEAST_BLENDED, BLENDED_SHARE * len(sightings)
+        ):
+            continue
         expected, jumped = _odds(carried, lead)
-        expected = np.where(carried.known, expected, 0.5) * (earlier + meanwhile < least)
+        expected = np.where(carried.known, expected, 0.5) * np.exp(-np.minimum(earlier, 30) / 2)
         odds = (expected + jumped) * np.exp(-np.minimum(meanwhile, 30) / 2)
         odds[taken | (meanwhile > BUSY * len(lead.seen))] = 0
         output = int(odds.argmax())
         if odds[output] == 0:
             continue
         taken[output] = True
+        own[:, output] |= along
+        columns[:, output] = line
         if expected[output] < jumped[output]:
             jumps.append((output, lead))
         elif carried.known[output]:
@@ -141,30 +155,42 @@ def _loudest_sensor(column: Array) -> Array:
     return np.eye(len(column))[abs(column).argmax()]
 
 
+def _may_be_blend(direction: Array, sounding: Array) -> bool:
+    """Two sources in one tile can pass for a third, near one of them or anywhere between."""
+    if not len(sounding):
+        return False
+    near = abs(sounding @ direction).max() > np.cos(HALO)
+    rest = direction - sounding.T @ np.linalg.lstsq(sounding.T, direction, rcond=0.05)[0]
+    return bool(near or np.linalg.norm(rest) < EXPLAINED)
+
+
 def _odds(carried: Hypothesis, lead: Lead) -> tuple[Array, Array]:
     """(M,) how much likelier than anywhere a column is at the lead: by its path, and by a jump."""
-    weights = knot_weights(np.array([lead.time]))
-    cosines = abs(carried.path.columns(weights)[0] @ lead.column)
-    angles = np.arccos(np.minimum(cosines, 1))
-    variance = carried.path.variance(weights)[0] + 0.02**2
-    directions = len(lead.column) - 1
+    position, later = knot_weights(lead.time + np.array([0, 1e-3]))
+    weights = np.array([position, (later - position) / 1e-3])
+    misses = weights @ (_follow(carried.path, lead).knots - carried.path.knots)
+    covariance = weights @ carried.path.knot_covariance() @ weights.T
+    covariance += np.diag([0.02**2, lead.velocity_variance + 0.02**2])
+    directions = misses.shape[2]
 
-    def density(variance: Array) -> Array:
-        variance = np.minimum(variance, UNKNOWN)
-        return np.exp(-0.5 * (angles**2 / variance + directions * np.log(variance / UNKNOWN)))
+    def density(covariance: Array) -> Array:
+        distance = (misses * np.linalg.solve(covariance, misses)).sum(axis=(1, 2))
+        volume = np.minimum(np.linalg.det(covariance) / (UNKNOWN * ANY_SPEED), 1)
+        return np.exp(-0.5 * (distance + directions * np.log(volume)))
 
-    expected = density(variance) + SURPRISE_ODDS * density(4 * variance + SURPRISE_VARIANCE)
-    return expected, JUMP_ODDS * (1 + cosines) / 2
+    expected = density(covariance) + SURPRISE_ODDS * density(4 * covariance + SURPRISE)
+    nearness = 1 + np.cos(np.linalg.norm(misses[:, 0], axis=1))
+    return expected, JUMP_ODDS * nearness / 2
 
 
 def _follow(path: Path, lead: Lead) -> Path:
-    """One path with its knots moved onto the lead."""
-    expected = path.columns(knot_weights(np.array([lead.time])))[0, 0]
-    sign = np.copysign(1, expected @ lead.column)
-    start, directions = path.basis[0, 0], path.basis[0, 1:]
-    across = sign * directions @ lead.column
-    sine, cosine = np.linalg.norm(across) + 1e-12, sign * start @ lead.column
-    angles = across / sine * np.arctan2(sine, cosine)
-    velocity = sign * turn(path.basis, angles[None])[0, 1:] @ lead.velocity
-    first = angles - lead.time * velocity
-    return replace(path, knots=np.stack([first, velocity, first + velocity, velocity])[None])
+    """The paths with their knots moved onto the lead, each by the shorter way."""
+    expected = path.angles(knot_weights(np.array([lead.time])))[0]
+    basis = turn(path.basis, expected)
+    local = basis @ lead.column
+    sign = np.copysign(1, local[:, :1])
+    sine = np.linalg.norm(local[:, 1:], axis=1, keepdims=True) + 1e-12
+    miss = sign * local[:, 1:] / sine * np.arctan2(sine, abs(local[:, :1]))
+    velocity = sign * (turn(basis, miss)[:, 1:] @ lead.velocity)
+    first = expected + miss - lead.time * velocity
+    return replace(path, knots=np.stack([first, velocity, first + velocity, velocity], axis=1))

@@ -153,15 +153,19 @@ class Path(PerColumn):
         """(T, M, N) unit columns."""
         return turn(self.basis, self.angles(weights))[:, :, 0]
 
-    def variance(self, weights: Array) -> Array:
-        """(T, M) variance of theta, averaged over its directions."""
+    def knot_covariance(self) -> Array:
+        """(M, 4, 4), averaged over the directions."""
         count, _, directions = self.knots.shape
         blocks = self.covariance.reshape(count, 4, directions, 4, directions)
-        return ((weights @ blocks.trace(axis1=2, axis2=4)) * weights).sum(axis=2).T / directions
+        return blocks.trace(axis1=2, axis2=4) / directions
+
+    def variance(self, weights: Array) -> Array:
+        """(T, M) variance of theta, averaged over its directions."""
+        return ((weights @ self.knot_covariance()) * weights).sum(axis=2).T
 
     def spread(self, time: float) -> Array:
         """(M, N) standard deviation of the unit columns' coefficients."""
-        count, _, directions = self.knots.shape
+        directions = self.knots.shape[2]
         weights = knot_weights(np.array([time]))
         picker = _each_direction(weights[None], directions)
         covariance = picker @ self.covariance @ picker.mT
@@ -231,13 +235,14 @@ class PathPrior(PerColumn):
         # However long a silence lasts, a direction is no worse than unknown.
         shrink = np.sqrt(np.minimum(1, UNKNOWN / variances))
         speed = (path.knots[:, 3] ** 2 + variances[:, directions:]).mean(axis=1)
+        least = np.maximum((path.knots[:, 3] ** 2).mean(axis=1), least_xi)
         seen = 1 - np.exp(self.weight - path.weight)
         forgetting = 1 - (1 - KERNEL_MEMORY) * np.minimum(1, 4 * seen)
         return ColumnBelief(
             turn(path.basis, path.knots[:, 2]),
             path.knots[:, 3],
             shrink[:, :, None] * covariance * shrink[:, None],
-            np.maximum(forgetting * self.xi + (1 - forgetting) * speed, least_xi),
+            np.maximum(forgetting * self.xi + (1 - forgetting) * speed, least),
             path.bend,
             np.maximum(forgetting * path.weight, FIRST_WEIGHT),
         )

@@ -16,6 +16,7 @@ from nsica.tracking.path import PerColumn
 TILE = 4  # bins
 PURITY = 40.0  # a tile's power along its main direction, over all the rest
 ON_LINE = 0.05  # radians
+SIGHTING_VARIANCE = 1e-3
 SEEDS = 14
 TOP_SPEED = 1.0  # radians per frame
 
@@ -51,6 +52,7 @@ class Lead:
     column: Array  # (N,) at that time
     velocity: Array  # (N,) radians per frame, at right angles to the column
     seen: Array  # the times of its sightings, rising
+    velocity_variance: float
 
     def columns(self, times: Array) -> Array:
         """(T, N)"""
@@ -59,32 +61,40 @@ class Lead:
         return np.cos(angles) * self.column + np.sin(angles) * self.velocity / speed
 
 
-def best_lead(sightings: Sightings) -> Lead:
-    """The line through two clear sightings that passes most others, refined by least squares."""
-    groups = np.array_split(np.arange(len(sightings)), min(SEEDS, len(sightings)))
-    seeds = np.array([group[sightings.purity[group].argmax()] for group in groups])
-    time, column, velocity = _vote(sightings.directions, sightings.times, seeds)
-    lead = Lead(time, column, velocity, np.array([time]))
-    for _ in range(2):
-        cosines = (lead.columns(sightings.times) * sightings.directions).sum(axis=1)
+def best_lead(stray: Sightings, every: Sightings) -> Lead:
+    """The line through two clear `stray` sightings that passes most others.
+
+    It is then refined by least squares on all the sightings that lie along it.
+    """
+    groups = np.array_split(np.arange(len(stray)), min(SEEDS, len(stray)))
+    seeds = np.array([group[stray.purity[group].argmax()] for group in groups])
+    time, column, velocity = _vote(stray.directions, stray.times, seeds)
+    lead = Lead(time, column, velocity, np.array([time]), np.inf)
+    for sightings in (stray, every):
+        line = lead.columns(sightings.times)
+        cosines = (line * sightings.directions).sum(axis=1)
         members = abs(cosines) > np.cos(ON_LINE)
         if not members.any():
             break
-        directions = sightings.directions[members] * np.sign(cosines[members, None])
-        times, weights = sightings.times[members], np.minimum(sightings.purity[members], 1e3)
+        misses = sightings.directions[members] / cosines[members, None] - line[members]
+        times = sightings.times[members]
+        weights = 1 / (1 / sightings.purity[members] + SIGHTING_VARIANCE)
         time = float(weights @ times / weights.sum())
-        column = weights @ directions
-        column /= np.linalg.norm(column)
         # The constant is a prior on the speed: a brief lead cannot tell it.
-        velocity = (weights * (times - time)) @ directions / (weights @ (times - time) ** 2 + 10)
-        lead = Lead(time, column, velocity - (velocity @ column) * column, times)
+        precision = weights @ (times - time) ** 2 + 10
+        before, column, after = lead.columns(time + np.array([-0.01, 0, 0.01]))
+        velocity = (after - before) / 0.02
+        velocity += ((weights * (times - time)) @ misses - 10 * velocity) / precision
+        column = column + weights @ misses / weights.sum()
+        column /= np.linalg.norm(column)
+        lead = Lead(time, column, velocity - (velocity @ column) * column, times, 1 / precision)
     return lead
 
 
 @compiled
 def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, Array]:
     sensors = directions.shape[1]
-    velocity, best_velocity = np.zeros(sensors), np.zeros(sensors)
+    heading, best_velocity = np.zeros(sensors), np.zeros(sensors)
     best_votes, best_seed = -1.0, seeds[0]
     for index, first in enumerate(seeds):
         for second in seeds[index:]:
@@ -94,22 +104,25 @@ def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, 
             lag = times[second] - times[first]
             if first != second and (lag < 0.1 or abs(cosine) < np.cos(TOP_SPEED * min(lag, 1.0))):
                 continue
-            speed = 0.0
+            angle = np.arccos(min(abs(cosine), 1.0 - 1e-12))
+            speed = angle / lag if first != second else 0.0
             for n in range(sensors):
-                step = directions[second, n] / cosine - directions[first, n]
-                velocity[n] = step / lag if first != second else 0.0
-                speed += velocity[n] ** 2
-            votes = 0.0
+                across = directions[second, n] - cosine * directions[first, n]
+                heading[n] = np.sign(cosine) * across / np.sin(angle)
+            votes, last_time, cos, sin = 0.0, -1.0, 1.0, 0.0
             for t in range(len(times)):
-                lag, along = times[t] - times[first], 0.0
+                if times[t] != last_time:
+                    last_time, angle = times[t], speed * (times[t] - times[first])
+                    cos, sin = np.cos(angle), np.sin(angle)
+                along = 0.0
                 for n in range(sensors):
-                    along += (directions[first, n] + lag * velocity[n]) * directions[t, n]
-                votes += max(0.0, 1 - (1 - along**2 / (1 + speed * lag**2)) / ON_LINE**2)
-            votes /= 1 + 0.5 * np.sqrt(speed)  # of two lines that fit, the slower is likelier
+                    along += (cos * directions[first, n] + sin * heading[n]) * directions[t, n]
+                votes += max(0.0, 1 - (1 - along**2) / ON_LINE**2)
+            votes /= 1 + 0.5 * speed  # of two lines that fit, the slower is likelier
             if votes > best_votes:
                 best_votes, best_seed = votes, first
                 for n in range(sensors):
-                    best_velocity[n] = velocity[n]
+                    best_velocity[n] = speed * heading[n]
     return times[best_seed], directions[best_seed], best_velocity
 
 
