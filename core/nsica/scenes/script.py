@@ -1,6 +1,8 @@
 """A scene's true silences and events, read from its data alone."""
 
-from nsica.records import Event, EventKind
+from collections.abc import Sequence
+
+from nsica.records import Event
 from nsica.scenes.model import Part, Scene, Source
 
 SAME_MOMENT = 1e-3
@@ -8,7 +10,19 @@ SAME_MOMENT = 1e-3
 
 def played(source: Source, seconds: float) -> list[tuple[Part, float]]:
     """The parts that begin within `seconds`, each with the time at which it ends."""
-    return [(p, min(p.end or seconds, seconds)) for p in source.parts if p.start < seconds]
+    parts = joined(source.parts)
+    return [(p, min(p.end or seconds, seconds)) for p in parts if p.start < seconds]
+
+
+def joined(parts: Sequence[Part]) -> list[Part]:
+    """Parts of one sound that touch become one part."""
+    merged: list[Part] = []
+    for part in parts:
+        if merged and merged[-1].end == part.start and part.sounds_like(merged[-1]):
+            merged[-1] = merged[-1].model_copy(update={"end": part.end})
+        else:
+            merged.append(part)
+    return merged
 
 
 def silences(scene: Scene) -> tuple[tuple[int, float, float], ...]:
@@ -45,8 +59,7 @@ def _of_source(scene: Scene, index: int) -> list[Event]:
         if previous and not part.sounds_like(previous):
             found.append(Event(part.start, index, "replaced", f"{part.title} takes over."))
         elif previous and has_moved:
-            kind: EventKind = "replaced" if follows_silence else "moved"
-            found.append(Event(part.start, index, kind, f"{part.title} is in another place."))
+            found.append(Event(part.start, index, "replaced", f"{part.title} returns elsewhere."))
         elif follows_silence:
             found.append(Event(part.start, index, "appeared", f"{part.title} starts."))
         for time in moves:

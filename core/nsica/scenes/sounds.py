@@ -46,6 +46,10 @@ def credits() -> str:
     return files("nsica.assets").joinpath("CREDITS.md").read_text(encoding="utf-8")
 
 
+def clip_bytes(name: str) -> bytes:
+    return files("nsica.assets").joinpath(f"{name}.flac").read_bytes()
+
+
 def clip_excerpt(name: str, length: int, rate: float, rng: np.random.Generator) -> Array:
     """`length` samples from a random place in a clip, which loops if it is too short."""
     clip = _clip(name, rate)
@@ -91,8 +95,7 @@ def _logistic_orbit(start: float, length: int) -> Array:
 
 @lru_cache(maxsize=32)
 def _clip(name: str, rate: float) -> Array:
-    data = files("nsica.assets").joinpath(f"{name}.flac").read_bytes()
-    clip, clip_rate = soundfile.read(io.BytesIO(data))
+    clip, clip_rate = soundfile.read(io.BytesIO(clip_bytes(name)))
     return _standardise(clip if rate == clip_rate else soxr.resample(clip, clip_rate, rate))
 
 
