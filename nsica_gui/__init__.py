@@ -1,0 +1,1 @@
+"""The nsica window: a typed model (`model.Workbench`), a worker thread, and thin views."""

@@ -1,0 +1,56 @@
+"""Side views, which are built when they are first opened."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+
+Area = Qt.DockWidgetArea
+MOST_STACKED = 2
+"""More docks than this on one side become tabs, so that none is squeezed."""
+
+
+class Dock(QDockWidget):
+    def __init__(
+        self, window: QMainWindow, name: str, title: str, build: Callable[[], QWidget], area: Area
+    ) -> None:
+        super().__init__(title, window, objectName=name, accessibleName=title)
+        self.home = area
+        self.action: QAction | None = None
+        self._window = window
+        self._build = build
+        self.hide()
+        window.addDockWidget(area, self)
+
+    @property
+    def view(self) -> QWidget:
+        """What the dock holds."""
+        if self.widget() is None:
+            self.setWidget(self._build())
+        return self.widget()
+
+    def set_open(self, is_open: bool = True) -> None:
+        if is_open and self.isHidden() and not self.isFloating():
+            self._make_room()
+        self.setVisible(is_open)
+        if is_open:
+            self.raise_()
+
+    def setVisible(self, is_visible: bool) -> None:
+        if is_visible:
+            self.view.show()
+        super().setVisible(is_visible)
+        if self.action is not None:
+            self.action.setChecked(is_visible)
+
+    def _make_room(self) -> None:
+        window, area = self._window, self._window.dockWidgetArea(self)
+        beside = [
+            dock
+            for dock in window.findChildren(Dock)
+            if not dock.isHidden() and not dock.isFloating() and window.dockWidgetArea(dock) == area
+        ]
+        is_side = area in (Area.LeftDockWidgetArea, Area.RightDockWidgetArea)
+        if len(beside) >= (MOST_STACKED if is_side else 1) and not window.tabifiedDockWidgets(self):
+            window.tabifyDockWidget(beside[-1], self)

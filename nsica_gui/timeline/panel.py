@@ -1,0 +1,224 @@
+"""One row of the timeline: a heading, a plot with the cursor on it, and a read-out."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QApplication, QGraphicsRectItem
+
+from nsica_gui.outcome import Outcome
+from nsica_gui.plotting import Axis, small_font, style_axis
+from nsica_gui.sound.player import WHOLE
+from nsica_gui.theme import faded, theme
+from nsica_gui.timeline.canvas import Canvas
+from nsica_gui.timeline.sketch import LEFT, RIGHT, Sketch, gutters, write
+from nsica_gui.widgets import tooltip
+
+if TYPE_CHECKING:
+    from nsica_gui.timeline.timeline import Timeline
+
+MARGIN = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A line of the read-out, which doubles as the legend."""
+
+    name: str
+    value: str
+    colour: str
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine
+
+
+class Panel(pg.GraphicsWidget):
+    """Subclasses `draw` on `canvas`, and give `readings` at the cursor."""
+
+    title: ClassVar[str]
+    """As the View menu lists it."""
+    help: ClassVar[str]
+    """A sentence on how to read it."""
+    axis_title = ""
+
+    def __init__(self, timeline: "Timeline") -> None:
+        super().__init__()
+        self.timeline = timeline
+        self.model = timeline.model
+        self.heading, self.sentence, self.absence = self.title, self.help, ""
+        self.canvas = Canvas(self)
+        self.axis = Axis("left", parent=self, linkView=self.canvas)
+        self._header = Sketch(self, self._paint_header)
+        self._grid = Sketch(self, self.paint_grid)
+        self._grid.setZValue(-200)
+        self._marks = Sketch(self, self._paint_marks)
+        self._readout = Sketch(self, self.paint_readout)
+        self._playhead = QGraphicsRectItem(self)
+        self._playhead.setPen(Qt.PenStyle.NoPen)
+        self.canvas.sigYRangeChanged.connect(lambda: self._grid.update())
+
+    def draw(self, outcome: Outcome) -> None:
+        raise NotImplementedError
+
+    def readings(self, outcome: Outcome, frame: int) -> list[Reading]:
+        """`frame` is -1 before the first."""
+        return []
+
+    def missing(self, outcome: Outcome) -> str:
+        """Why there is nothing to draw, in which case the panel folds up to say so."""
+        return ""
+
+    def describe(self, outcome: Outcome) -> tuple[str, str]:
+        """The heading and its sentence, where they depend on the run."""
+        return self.title, self.help
+
+    def explain(self, outcome: Outcome) -> str:
+        """More than the sentence has room for. It becomes the heading's tooltip."""
+        return ""
+
+    def plot_heights(self) -> tuple[float, float]:
+        """The least height of the plot, and its share of what is left over."""
+        return 66, 100
+
+    def refresh(self, outcome: Outcome | None) -> None:
+        """Draw `outcome` anew. Before its first frame a run cannot tell what it will lack."""
+        self.canvas.begin(self.timeline.span)
+        if outcome is not None:
+            if outcome.view.frames:
+                self.absence = self.missing(outcome)
+            self.heading, self.sentence = self.describe(outcome)
+            self._header.setToolTip(tooltip(self.explain(outcome)))
+            if not self.absence:
+                self.draw(outcome)
+        self.canvas.end()
+        self.refresh_cursor()
+
+    def refresh_cursor(self) -> None:
+        self._marks.update()
+        self._readout.update()
+
+    def refresh_playhead(self) -> None:
+        player, plot = self.timeline.listening.player, self._marks.rect
+        x = self.x_of(player.seconds)
+        is_shown = (player.is_playing or player.seconds > 0) and plot.left() <= x <= plot.right()
+        self._playhead.setVisible(is_shown and not self.absence)
+        self._playhead.setRect(
+            QRectF(round(x), plot.top(), round(theme().scale ** 2), plot.height())
+        )
+
+    def set_axis_title(self, title: str) -> None:
+        if title != self.axis_title:
+            self.axis_title = title
+            self.restyle()
+
+    def restyle(self) -> None:
+        style_axis(self.axis, self.axis_title)
+        self.axis.setPen(pg.mkPen(None))
+        self.axis.setTextPen(theme().muted)
+        self.axis.setStyle(hideOverlappingLabels=False)
+        self.axis.setWidth(gutters()[0] - MARGIN)
+        self._playhead.setBrush(QColor(theme().text))
+
+    def header_height(self, width: float) -> float:
+        metrics = QFontMetricsF(small_font())
+        room = QRectF(0, 0, max(60, width - self._sentence_left() - MARGIN), 1000)
+        text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
+        return round(text.height() + 11 * theme().scale)
+
+    def arrange(self) -> None:
+        width, (left, right) = self.width(), gutters()
+        top = self.header_height(width)
+        plot = QRectF(left, top, width - left - right, max(0, self.height() - top - 5))
+        self._header.place(QRectF(0, 0, width, top))
+        self.canvas.setGeometry(plot)
+        self.axis.setGeometry(QRectF(MARGIN, top, left - MARGIN, plot.height()))
+        self._grid.place(QRectF(0, top, plot.right(), plot.height() + 1))
+        self._marks.place(plot)
+        self._readout.place(QRectF(plot.right() + MARGIN, top, right - 2 * MARGIN, plot.height()))
+        for part in (self.canvas, self._grid, self._marks, self._readout):
+            part.setVisible(not self.absence)
+        self.axis.setVisible(bool(self.axis_title) and not self.absence)
+        self.refresh_playhead()
+        self.update()
+
+    def resizeEvent(self, event: Any) -> None:
+        self.arrange()
+        self.timeline.invalidate()
+
+    @property
+    def plot_rect(self) -> QRectF:
+        return self._marks.rect
+
+    def x_of(self, seconds: float) -> float:
+        (start, end), plot = self.timeline.span, self.plot_rect
+        share = (seconds - start) / (end - start)
+        return plot.left() + plot.width() * min(max(share, -0.1), 1.1)
+
+    def paint_grid(self, painter: QPainter, box: QRectF) -> None:
+        plot, (low, high) = self.plot_rect, self.canvas.viewRange()[1]
+        painter.setPen(QColor(theme().grid))
+        for _, values in self.axis.tickValues(low, high, plot.height()):
+            for value in values:
+                y = round(plot.bottom() - plot.height() * (value - low) / (high - low))
+                painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
+
+    def paint_readout(self, painter: QPainter, box: QRectF) -> None:
+        outcome, colours = self.model.outcome, theme()
+        readings = [] if outcome is None else self.readings(outcome, self.model.cursor)
+        painter.setFont(small_font())
+        height, key = painter.fontMetrics().height() + 1, 16 * colours.scale
+        room = max(1, int(box.height() // height))
+        if len(readings) > room:
+            rest = Reading(f"{len(readings) - room + 1} more", "", colours.muted, Qt.PenStyle.NoPen)
+            readings = [*readings[: room - 1], rest]
+        for row, reading in enumerate(readings):
+            line = QRectF(box.left(), box.top() + row * height, box.width(), height)
+            middle = line.center().y()
+            painter.setPen(colours.pen(reading.colour, 2, reading.style))
+            painter.drawLine(QLineF(line.left() + 1, middle, line.left() + key - 5, middle))
+            taken = painter.fontMetrics().horizontalAdvance(reading.value) + 2
+            write(painter, line.adjusted(key, 0, -taken, 0), reading.name, colours.muted)
+            write(painter, line, reading.value, colours.text, RIGHT)
+
+    def _sentence_left(self) -> float:
+        return MARGIN + QFontMetricsF(_heading_font()).horizontalAdvance(self.heading) + 12
+
+    def _paint_header(self, painter: QPainter, box: QRectF) -> None:
+        colours, top = theme(), 6 * theme().scale
+        painter.fillRect(QRectF(0, 0, box.width(), 1), QColor(colours.grid))
+        painter.setFont(small_font())
+        painter.setPen(QColor(colours.muted))
+        room = box.adjusted(self._sentence_left(), top, -MARGIN, 0)
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
+        line = QRectF(MARGIN, top - 1, box.width(), painter.fontMetrics().height() + 1)
+        painter.setFont(_heading_font())
+        write(painter, line, self.heading, colours.muted if self.absence else colours.text, LEFT)
+
+    def _paint_marks(self, painter: QPainter, box: QRectF) -> None:
+        outcome, colours = self.model.outcome, theme()
+        if outcome is None:
+            return
+
+        def fill(start: float, end: float, colour: QColor) -> None:
+            painter.fillRect(QRectF(start, box.top(), end - start, box.height()), colour)
+
+        cursor, step = round(self.x_of(self.model.cursor_seconds)), outcome.view.frame_seconds
+        fill(cursor, box.right(), faded(colours.paper, 0.5))
+        fill(self.x_of(self.model.cursor * step), cursor, faded(colours.accent, 0.1))
+        loop = self.timeline.listening.player.loop
+        if loop is not None and loop != WHOLE:
+            fill(self.x_of(loop[0]), self.x_of(loop[1]), faded(colours.text, 0.08))
+        width = round(1.5 * colours.scale**1.5)
+        left = min(max(cursor - width // 2, box.left()), box.right() - width)
+        if box.left() <= cursor <= box.right() + 1:
+            fill(left, left + width, QColor(colours.accent))
+        painter.setPen(colours.pen(colours.text, 1, Qt.PenStyle.DashLine))
+        for fork in outcome.experiment.forks:
+            x = self.x_of(fork.frame * step)
+            painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+
+
+def _heading_font() -> QFont:
+    font = QApplication.font()
+    font.setWeight(QFont.Weight.DemiBold)
+    return font

@@ -1,0 +1,59 @@
+"""Graphics items for what is laid out in pixels: labels, read-outs and marks."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from nsica_gui.theme import theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def gutters() -> tuple[int, int]:
+    """The pixels left and right of every plot, which are equal so that the times line up."""
+    return round(72 * theme().scale), round(138 * theme().scale)
+
+
+def write(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = LEFT,
+    *,
+    may_wrap: bool = False,
+) -> None:
+    """Plain text, shortened if it does not fit."""
+    painter.setPen(QColor(colour))
+    metrics, room = painter.fontMetrics(), box.toRect()
+    flags = int(align) | int(Qt.TextFlag.TextWordWrap)
+    if may_wrap and room.contains(metrics.boundingRect(room, flags, text)):
+        painter.drawText(box, flags, text)
+    else:
+        short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(box, align, short)
+
+
+class Sketch(QGraphicsItem):
+    """A rectangle that `draw(painter, rectangle)` paints, in its parent's coordinates."""
+
+    def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter, QRectF], None]) -> None:
+        self.rect = QRectF()
+        self._draw = draw
+        super().__init__(parent)
+
+    def place(self, rect: QRectF) -> None:
+        self.prepareGeometryChange()
+        self.rect = rect
+
+    def boundingRect(self) -> QRectF:
+        return self.rect
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        painter.setClipRect(self.rect, Qt.ClipOperation.IntersectClip)
+        self._draw(painter, self.rect)

@@ -1,0 +1,197 @@
+"""The sources, mixtures and outputs, a lane each, with buttons to hear them."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from nsica.aliases import Array
+from nsica.display.pyramid import Waveforms
+from nsica_gui.outcome import Outcome
+from nsica_gui.plotting import number, small_font
+from nsica_gui.sound.listening import Group, track_names, waveforms_of
+from nsica_gui.theme import blend, faded, theme
+from nsica_gui.timeline.lane_buttons import LaneButtons
+from nsica_gui.timeline.panel import MARGIN, Panel
+from nsica_gui.timeline.sketch import RIGHT, write
+
+if TYPE_CHECKING:
+    from nsica_gui.timeline.timeline import Timeline
+
+REACH = 0.46
+"""How far a peak stands from the middle of its lane, in lanes."""
+
+
+def silences_of(outcome: Outcome, source: int) -> Array:
+    """(count, 2) the seconds in which a true source is switched off."""
+    truth = outcome.recording.truth
+    spans = [(start, end) for k, start, end in (truth.silences if truth else ()) if k == source]
+    return np.array(sorted(spans)).reshape(-1, 2)
+
+
+class Lanes(Panel):
+    group: ClassVar[Group]
+
+    def __init__(self, timeline: "Timeline") -> None:
+        self._names: tuple[str, ...] = ()
+        self._buttons = LaneButtons(timeline.view.viewport(), timeline.listening, self.group)
+        super().__init__(timeline)
+        self.visibleChanged.connect(self._place_buttons)
+        self.geometryChanged.connect(self._place_buttons)
+
+    def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
+        raise NotImplementedError
+
+    def note(self, outcome: Outcome, lane: int) -> str:
+        """What stands to the right of a lane."""
+        raise NotImplementedError
+
+    def colour(self, outcome: Outcome, lane: int) -> str:
+        return theme().muted
+
+    def plot_heights(self) -> tuple[float, float]:
+        lanes = max(1, len(self._names))
+        return 5 + 21 * lanes, 38 * min(lanes, 4)
+
+    def draw(self, outcome: Outcome) -> None:
+        names, waveforms = track_names(outcome, self.group), waveforms_of(outcome, self.group)
+        if names != self._names:
+            self._names = names
+            self._buttons.set_tracks(names)
+            self._place_buttons()
+        self._grid.update()
+        self.canvas.set_limits(-max(1, len(names)), 0)
+        if waveforms is not None:
+            for lane in range(len(names)):
+                self.draw_lane(outcome, waveforms, lane)
+
+    def wave(self, waveforms: Waveforms, channel: int, lane: int, gain: float, ink: str) -> None:
+        """Draw a channel times `gain`, where 1 reaches the lane's edge."""
+        x, y = waveforms.outline(channel, *self.canvas.span, self.canvas.pixels)
+        y = np.clip(gain * (y - waveforms.mean[channel]), -1.08, 1.08)
+        self.canvas.hairline(x, REACH * y - lane - 0.5, ink)
+
+    def shade_silences(self, outcome: Outcome, source: int, lane: int) -> None:
+        tint = faded(theme().source(source), 0.11)
+        self.canvas.shade(silences_of(outcome, source), tint, -lane - 0.96, -lane - 0.04)
+
+    def arrange(self) -> None:
+        super().arrange()
+        self._place_buttons()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._buttons.refresh()
+
+    def paint_grid(self, painter: QPainter, box: QRectF) -> None:
+        outcome, plot = self.model.outcome, self.plot_rect
+        if outcome is None or track_names(outcome, self.group) != self._names:
+            return
+        painter.setFont(small_font())
+        for lane, name in enumerate(self._names):
+            row = self._row(lane)
+            painter.setPen(QColor(theme().grid))
+            painter.drawLine(QLineF(plot.left(), row.center().y(), plot.right(), row.center().y()))
+            row.setLeft(MARGIN + self._buttons.size)
+            row.setRight(plot.left() - 6)
+            write(painter, row, name, self.colour(outcome, lane), RIGHT)
+
+    def paint_readout(self, painter: QPainter, box: QRectF) -> None:
+        outcome = self.model.outcome
+        if outcome is None or track_names(outcome, self.group) != self._names:
+            return
+        painter.setFont(small_font())
+        for lane in range(len(self._names)):
+            row = self._row(lane)
+            row.setLeft(box.left())
+            row.setRight(box.right() - self._buttons.size)
+            write(painter, row, self.note(outcome, lane), theme().text, may_wrap=True)
+
+    def _row(self, lane: int) -> QRectF:
+        plot = self.plot_rect
+        height = plot.height() / max(1, len(self._names))
+        return QRectF(plot.left(), plot.top() + lane * height, plot.width(), height)
+
+    def _place_buttons(self) -> None:
+        is_shown = self.isVisible() and not self.absence
+        middles = [self.y() + self._row(lane).center().y() for lane in range(len(self._names))]
+        self._buttons.place(MARGIN - 2, self.width() - MARGIN + 4, middles if is_shown else [])
+
+
+def _to_fill(peak: float) -> float:
+    return 1 / peak if peak > 0 else 0.0
+
+
+class Sources(Lanes):
+    title = "Sources"
+    help = "The true signals, which the method never sees. Shading marks where one is switched off."
+    group = "sources"
+
+    def missing(self, outcome: Outcome) -> str:
+        if outcome.material.sources is None:
+            return "Not known. If you have them, File ▸ Add true sources scores the outputs."
+        return ""
+
+    def colour(self, outcome: Outcome, lane: int) -> str:
+        return theme().source(lane)
+
+    def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
+        self.shade_silences(outcome, lane, lane)
+        self.wave(waveforms, lane, lane, _to_fill(waveforms.peak[lane]), theme().source(lane))
+
+    def note(self, outcome: Outcome, lane: int) -> str:
+        return outcome.recording.truth.names[lane] if outcome.recording.truth else ""
+
+
+class Mixtures(Lanes):
+    title = "Mixtures"
+    help = "What each sensor recorded: all that the method has to go on."
+    group = "mixtures"
+
+    def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
+        ink = blend(theme().muted, theme().paper, 0.85)
+        self.wave(waveforms, lane, lane, _to_fill(waveforms.peak[lane]), ink)
+
+    def note(self, outcome: Outcome, lane: int) -> str:
+        return f"peak {number(outcome.material.mixtures.peak[lane])}"
+
+
+class Outputs(Lanes):
+    title = "Outputs"
+    help = "The separated signals. A flat lane is an output that has found nothing to carry."
+    group = "outputs"
+    FAINTEST = 0.03
+    """No lane is magnified beyond this share of the loudest, so that a spare one looks spare."""
+
+    def describe(self, outcome: Outcome) -> tuple[str, str]:
+        if outcome.recording.truth is None:
+            return self.title, self.help
+        return self.title, "The separated signals, each over its true source in grey."
+
+    def explain(self, outcome: Outcome) -> str:
+        return (
+            "SIR is the signal-to-interference ratio, equation (42), over all frames computed so "
+            "far and after one gain for each output. At 20 dB little else is left to hear."
+        )
+
+    def colour(self, outcome: Outcome, lane: int) -> str:
+        return theme().source(outcome.hues[lane])
+
+    def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
+        gain = _to_fill(max(waveforms.peak[lane], self.FAINTEST * waveforms.peak.max()))
+        sources, source = outcome.material.sources, outcome.source_of.get(lane)
+        if sources is not None and source is not None and outcome.scores is not None:
+            true_gain = _to_fill(sources.peak[source])
+            gain = true_gain * outcome.scores.gains[source] or gain
+            self.shade_silences(outcome, source, lane)
+            self.wave(sources, source, lane, true_gain, blend(theme().muted, theme().paper, 0.4))
+        self.wave(waveforms, lane, lane, gain, self.colour(outcome, lane))
+
+    def note(self, outcome: Outcome, lane: int) -> str:
+        if outcome.scores is None:
+            return f"peak {number(outcome.outputs.peak[lane])}" if outcome.view.frames else ""
+        if lane not in outcome.source_of:
+            return "spare"
+        sir = outcome.scores.sir[outcome.source_of[lane]]
+        return "SIR –" if np.isnan(sir) else f"SIR {sir:.1f} dB"

@@ -1,0 +1,59 @@
+"""Fixtures that open the real window. They never read or write the user's own settings."""
+
+import pytest
+
+from nsica.explore.experiment import Experiment
+from nsica.scenes import PRESETS
+from nsica_gui.model import FLAT_OUT
+from nsica_gui.theme import appearance
+from nsica_gui.window import Window
+from nsica_gui.worker import Thread
+
+PATIENCE = 200_000
+"""Milliseconds. A first run compiles the method."""
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(window)` waits until all that was asked for is shown, and returns the outcome."""
+
+    def wait(window):
+        qtbot.waitUntil(lambda: window.model.is_settled, timeout=PATIENCE)
+        qtbot.wait(1)
+        return window.model.outcome
+
+    return wait
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """`open_window(source, method, **settings)` shows a window that runs flat out."""
+    windows = []
+
+    def open_(source=PRESETS["paper"], method="nb-ica", memory=None, **settings):
+        window = Window(Experiment(input=source, method=method, settings=settings), memory)
+        windows.append(window)
+        window.model.set_pace(FLAT_OUT)
+        window.resize(1280, 720)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield open_
+    for window in windows:
+        window.guards.clear()
+        window.close()
+    assert Thread.stop_all(PATIENCE)
+    for window in windows:
+        window.deleteLater()
+    qtbot.wait(1)
+    appearance().choose("system", is_projector=False)
+
+
+@pytest.fixture
+def window(open_window, settle):
+    """The paper's scene, run to its end by NB-ICA."""
+    window = open_window()
+    settle(window)
+    return window
