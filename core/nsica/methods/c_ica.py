@@ -3,9 +3,6 @@
 import math
 from typing import Literal
 
-from nsica.aliases import Array, Progress
-from nsica.methods.fixed_mixing import WhitenedIca, spread_draw
-from nsica.methods.parzen.descent import ParzenSettings, minimise
 from nsica.methods.parzen.divergences import (
     CAUCHY_SCHWARZ,
     EUCLIDEAN,
@@ -13,7 +10,8 @@ from nsica.methods.parzen.divergences import (
     PairwiseDivergence,
     convex,
 )
-from nsica.methods.parzen.grid import Grid, rule_of_thumb
+from nsica.methods.parzen.grid import Grid
+from nsica.methods.parzen.method import ParzenIca, ParzenSettings
 from nsica.settings import setting
 
 MOST_PAIRED_SAMPLES = 120_000
@@ -33,25 +31,26 @@ class CIcaSettings(ParzenSettings):
         "Convexity",
         "Shapes the convex divergence: -1 uses the logarithm, and 1 is Jensen-Shannon.",
         low=-1.0,
-        high=3.0,
+        high=1.0,
         symbol="α",
     )
 
 
-class CIca(WhitenedIca[CIcaSettings]):
-    """Lowers the divergence between each pair of outputs. No source density is assumed."""
+class CIca(ParzenIca[CIcaSettings]):
+    """Lowers the divergence between each pair of outputs."""
 
     settings_type = CIcaSettings
 
-    def demix(self, white: Array, progress: Progress) -> Array:
-        settings = self.settings
-        count = max(LEAST_SAMPLES, MOST_PAIRED_SAMPLES // math.comb(white.shape[1], 2))
-        white = spread_draw(white, count, settings.seed)
+    @property
+    def most_samples(self) -> int:
+        pairs = max(1, math.comb(self.layout.outputs, 2))
+        return max(LEAST_SAMPLES, MOST_PAIRED_SAMPLES // pairs)
+
+    def objective_for(self, width: float) -> PairwiseDivergence:
         divergence = {
-            "convex": convex(settings.alpha),
+            "convex": convex(self.settings.alpha),
             "kl": KULLBACK_LEIBLER,
             "euclidean": EUCLIDEAN,
             "cauchy-schwarz": CAUCHY_SCHWARZ,
-        }[settings.divergence]
-        grid = Grid(settings.window * rule_of_thumb(len(white)))
-        return minimise(PairwiseDivergence(divergence, grid), white, settings.iterations, progress)
+        }[self.settings.divergence]
+        return PairwiseDivergence(divergence, Grid(width))

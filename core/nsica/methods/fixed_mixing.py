@@ -7,7 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from nsica.aliases import Array, Progress
+from nsica.inspection import SourceView
 from nsica.methods.base import BatchMethod, Frame, S, Step
+from nsica.methods.density_view import density_view
 from nsica.records import PATH_POINTS, FrameRecord
 
 MOST_VALUES = 400_000
@@ -77,17 +79,27 @@ class FixedMixingMethod(BatchMethod[S, F]):
         return fitted.record(frame.samples)
 
 
-class WhitenedIca(FixedMixingMethod[S, FixedMixing]):
+@dataclass(frozen=True)
+class IcaFit(FixedMixing):
+    deviations: Array  # (M,) of the outputs; 0 for an empty one
+    densities: tuple[tuple[str, Array] | None, ...]  # as `WhitenedIca.density` gives them
+
+
+class WhitenedIca(FixedMixingMethod[S, IcaFit]):
     """Noise-free ICA, y = W z, of the whitened samples z. A subclass gives `demix`."""
 
     @abstractmethod
     def demix(self, white: Array, progress: Progress) -> Array:
         """W, (K, K), for (samples, K) whitened samples with K >= 2."""
 
+    def density(self, output: Array) -> tuple[str, Array] | None:
+        """A caption and the density at `AMPLITUDES` that was used for this unit-variance output."""
+        return None
+
     def whitening(self, samples: Array) -> Whitening:
         return Whitening.of(samples, self.layout.outputs)
 
-    def fit(self, samples: Array, progress: Progress) -> FixedMixing:
+    def fit(self, samples: Array, progress: Progress) -> IcaFit:
         progress(0.0)
         outputs = self.layout.outputs
         drawn = spread_draw(samples, MOST_VALUES // outputs, self.settings.seed)
@@ -100,5 +112,18 @@ class WhitenedIca(FixedMixingMethod[S, FixedMixing]):
         columns = columns * signs / np.linalg.norm(columns, axis=0)
         demixing = np.linalg.pinv(columns)
         demixing[rank:] = 0
-        loudest_first = np.argsort(-(drawn @ demixing.T).var(axis=0), kind="stable")
-        return FixedMixing(columns[:, loudest_first], demixing[loudest_first])
+        signals = demixing @ drawn.T
+        deviations = signals.std(axis=1)
+        order = np.argsort(-deviations, kind="stable")
+        densities = (self.density(signals[m] / (deviations[m] or 1.0)) for m in order)
+        return IcaFit(columns[:, order], demixing[order], deviations[order], tuple(densities))
+
+    def source_views(
+        self, posterior: IcaFit, frame: Frame, record: FrameRecord
+    ) -> list[SourceView]:
+        signals = (record.sources / np.where(posterior.deviations, posterior.deviations, 1)).T
+        return [
+            density_view(model[0], "standard deviations", signal, model[1])
+            for signal, model in zip(signals, posterior.densities, strict=True)
+            if model is not None
+        ]

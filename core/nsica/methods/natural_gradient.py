@@ -6,12 +6,15 @@ from typing import Literal
 import numpy as np
 
 from nsica.aliases import Array, Progress
-from nsica.methods.fixed_mixing import WhitenedIca, Whitening
+from nsica.methods.density_view import AMPLITUDES
+from nsica.methods.fixed_mixing import WhitenedIca, Whitening, spread_draw
 from nsica.settings import Settings, setting
 
 TOLERANCE = 3e-4
 LEAST_RATE = 1e-9
 RECOVERY = 1.2
+MOST_GAIN = 30.0
+DRAWN_FOR_GAIN = 8000
 
 
 class NaturalGradientSettings(Settings):
@@ -90,11 +93,9 @@ class NaturalGradient(WhitenedIca[NaturalGradientSettings]):
         # The principal axes of two equally loud sources are a saddle, so start anywhere else.
         start, _ = np.linalg.qr(np.random.default_rng(settings.seed).standard_normal((size, size)))
         outputs, rate = Outputs(start, signals), settings.learning_rate
-        peaked = np.full(size, settings.density == "super-gaussian")
         for done in range(settings.iterations):
             progress(done / settings.iterations)
-            if settings.density == "auto":
-                peaked = outputs.look_peaked()
+            peaked = self._are_peaked(outputs)
             demixing, imbalance = outputs.demixing, outputs.imbalance(peaked)
             if np.abs(imbalance).max() < TOLERANCE:
                 break
@@ -107,4 +108,29 @@ class NaturalGradient(WhitenedIca[NaturalGradientSettings]):
                     outputs, rate = trial, min(RECOVERY * rate, settings.learning_rate)
                     break
                 rate /= 2
+            else:
+                break
         return outputs.demixing
+
+    def density(self, output: Array) -> tuple[str, Array]:
+        """Drawn at the gain that the rule settles on, where E[phi(y) y] = 1."""
+        from scipy.optimize import brentq
+        from scipy.special import gamma
+
+        peaked = self._are_peaked(Outputs(np.eye(1), output[None]))
+        some = spread_draw(output, DRAWN_FOR_GAIN, self.settings.seed)[None]
+
+        def imbalance(gain: float) -> float:
+            return Outputs(np.full((1, 1), gain), some).imbalance(peaked).item()
+
+        gain = brentq(imbalance, 0, MOST_GAIN, xtol=1e-3) if imbalance(MOST_GAIN) > 0 else MOST_GAIN
+        y = gain * AMPLITUDES
+        if peaked[0]:
+            return "The fixed super-Gaussian density, 1 / cosh y.", gain / (np.pi * np.cosh(y))
+        height = gain * np.sqrt(2) / gamma(0.25)
+        return "The fixed sub-Gaussian density, exp(-y⁴ / 4).", height * np.exp(-(y**4) / 4)
+
+    def _are_peaked(self, outputs: Outputs) -> Array:
+        if self.settings.density == "auto":
+            return outputs.look_peaked()
+        return np.full(len(outputs.demixing), self.settings.density == "super-gaussian")

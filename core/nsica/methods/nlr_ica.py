@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nsica.aliases import Array, Progress
-from nsica.methods.fixed_mixing import WhitenedIca
-from nsica.methods.parzen.descent import ParzenSettings, minimise
-from nsica.methods.parzen.grid import LEAST_DENSITY, Grid, rule_of_thumb
+from nsica.aliases import Array
+from nsica.methods.parzen.grid import LEAST_DENSITY, Grid
+from nsica.methods.parzen.method import ParzenIca, ParzenSettings
 
 REACH = 12.0
 NODES_PER_WIDTH = 2
@@ -36,11 +35,10 @@ class LikelihoodRatio:
         return float(value), gradient
 
 
-class NlrIca(WhitenedIca[ParzenSettings]):
+class NlrIca(ParzenIca[ParzenSettings]):
     """Raises the ratio by which a test would accept that the outputs are independent."""
 
     settings_type = ParzenSettings
 
-    def demix(self, white: Array, progress: Progress) -> Array:
-        grid = Grid(self.settings.window * rule_of_thumb(len(white)), REACH, NODES_PER_WIDTH)
-        return minimise(LikelihoodRatio(grid), white, self.settings.iterations, progress)
+    def objective_for(self, width: float) -> LikelihoodRatio:
+        return LikelihoodRatio(Grid(width, REACH, NODES_PER_WIDTH))

@@ -1,14 +1,18 @@
-"""Nonstationary ICA (Everson and Roberts): a particle filter on a random-walk mixing matrix."""
+"""Nonstationary ICA: a particle filter on a random-walk mixing matrix."""
+
+import math
 
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.inspection import Factor, Node
-from nsica.methods.particles.filter import Cloud, ParticleFilter, ParticleSettings, unit_columns
+from nsica.inspection import Factor, Node, SourceView
+from nsica.methods.base import Frame
+from nsica.methods.density_view import AMPLITUDES, density_view
+from nsica.methods.particles.cloud import Belief, Cloud, unit_columns
+from nsica.methods.particles.filter import EVIDENCE, ParticleFilter, ParticleSettings
+from nsica.records import FrameRecord
 from nsica.settings import setting
 
-EVIDENCE = 30.0
-"""How many independent samples a block is worth. Neighbouring samples of sound are not."""
 FLOOR = 0.01
 """The least amplitude of a source, relative to its block, so that silence has a finite density."""
 
@@ -64,3 +68,15 @@ class NsIca(ParticleFilter[NsIcaSettings, Cloud]):
         widths = (np.abs(sources) ** shape).mean(axis=2) + floor**shape
         fit = -np.linalg.slogdet(columns)[1] - np.log(widths).sum(axis=1) / shape
         return Cloud(columns), trust * EVIDENCE * fit
+
+    def source_views(
+        self, posterior: Belief[Cloud], frame: Frame, record: FrameRecord
+    ) -> list[SourceView]:
+        shape, scaled = self.settings.shape, []
+        for block in self.blocks(record.sources):
+            widths = (np.abs(block) ** shape).mean(axis=0) ** (1 / shape)
+            scaled.append(block / np.where(widths, widths, 1))
+        area = 2 * shape ** (1 / shape) * math.gamma(1 + 1 / shape)
+        density = np.exp(-(np.abs(AMPLITUDES) ** shape) / shape) / area
+        caption = "The fixed density. Only its width follows the source, block by block."
+        return [density_view(caption, "widths", s, density) for s in np.concatenate(scaled).T]

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.inspection import Factor, Node
-from nsica.methods.particles.filter import Cloud, ParticleFilter, ParticleSettings, unit_columns
+from nsica.inspection import Factor, Node, SourceView
+from nsica.methods.base import Frame
+from nsica.methods.density_view import AMPLITUDES, density_view
+from nsica.methods.particles.cloud import Belief, Cloud, unit_columns
+from nsica.methods.particles.filter import EVIDENCE, ParticleFilter, ParticleSettings
 from nsica.methods.particles.markov_sources import draw_components, draw_sources
+from nsica.records import FrameRecord
 from nsica.settings import setting
 
-EVIDENCE = 30.0
-"""How many independent samples a block is worth. Neighbouring samples of sound are not."""
 SKIP = 2
+"""Sources are drawn for every second sample on offer, which halves the time at little loss."""
 QUIETEST, LOUDEST = 1e-3, 2.0
 """The components' variances start evenly spaced in decibels, relative to the block's power."""
 VARIANCE_STEP = 0.1
@@ -34,7 +37,7 @@ class SmcIcaSettings(ParticleSettings):
         structural=True,
     )
     noise_db: float = setting(
-        -30.0,
+        -18.0,
         "Assumed noise",
         "Relative to the signal. More lets the Kalman filters move faster; "
         "less tells close columns apart.",
@@ -52,6 +55,32 @@ class KalmanCloud(Cloud):
     covariance: Array  # (Q, M, M) P; vec(A) has covariance P ⊗ I, as C_t = s' ⊗ I in (35)
     offsets: Array  # (Q, M, K) of each component's log variance from where it started
     counts: Array  # (Q, M, K, K) recent transitions between components
+
+    @property
+    def doubt(self) -> Array:
+        return np.diagonal(self.covariance, axis1=1, axis2=2)
+
+    @property
+    def variances(self) -> Array:
+        """(Q, M, K)"""
+        return np.geomspace(QUIETEST, LOUDEST, self.offsets.shape[2]) * np.exp(self.offsets)
+
+    @property
+    def transitions(self) -> Array:
+        """(Q, M, K, K) the mean of a Dirichlet posterior whose prior favours staying."""
+        counts = self.counts + 1 + STAY_COUNT * np.eye(self.counts.shape[2])
+        return counts / counts.sum(axis=3, keepdims=True)
+
+    def predict(self, strides: Array, rng: np.random.Generator) -> "KalmanCloud":
+        """(34) with (Q, M) standard deviations, and the variances' own random walk in (38)."""
+        covariance = self.covariance + strides[:, None] ** 2 * np.eye(strides.shape[1])
+        shrink = np.minimum(1, WIDEST / np.sqrt(self.doubt + strides**2))
+        return KalmanCloud(
+            self.columns,
+            covariance * shrink[:, None] * shrink[:, :, None],
+            MEMORY * self.offsets + VARIANCE_STEP * rng.standard_normal(self.offsets.shape),
+            MEMORY * self.counts,
+        )
 
 
 def kalman_update(
@@ -101,15 +130,10 @@ class SmcIca(ParticleFilter[SmcIcaSettings, KalmanCloud]):
     ) -> tuple[KalmanCloud, Array]:
         block = np.ascontiguousarray(block[:, ::SKIP])
         (outputs, length), size = block.shape, self.settings.components
-        noise, worth = 10 ** (self.settings.noise_db / 10), trust * EVIDENCE / length
+        noise, worth = self._noise, trust * EVIDENCE / length
 
-        covariance = cloud.covariance + self.draw_strides(rng)[:, None] ** 2 * np.eye(outputs)
-        shrink = np.minimum(1, WIDEST / np.sqrt(np.diagonal(covariance, axis1=1, axis2=2)))
-        covariance *= shrink[:, None] * shrink[:, :, None]
-        offsets = MEMORY * cloud.offsets + VARIANCE_STEP * rng.standard_normal(cloud.offsets.shape)
-        variances = np.geomspace(QUIETEST, LOUDEST, size) * np.exp(offsets)
-        transitions = cloud.counts + 1 + STAY_COUNT * np.eye(size)
-        transitions /= transitions.sum(axis=3, keepdims=True)
+        cloud = cloud.predict(self.draw_strides(rng), rng)
+        variances, covariance = cloud.variances, cloud.covariance
 
         # Sources drawn blindly from their prior would never fit, so they are drawn given the
         # block and a trial matrix from the filter's prediction. The weight is that matrix's fit.
@@ -121,7 +145,7 @@ class SmcIca(ParticleFilter[SmcIcaSettings, KalmanCloud]):
         components, counts, fits = draw_components(
             exact.reshape(-1, length),
             blurred.reshape(-1, size),
-            transitions.reshape(-1, size, size),
+            cloud.transitions.reshape(-1, size, size),
             rng,
         )
         chosen = np.take_along_axis(variances, components.reshape(exact.shape), axis=2)
@@ -131,5 +155,26 @@ class SmcIca(ParticleFilter[SmcIcaSettings, KalmanCloud]):
         columns, covariance = kalman_update(
             cloud.columns, covariance, sources, block, noise / worth
         )
-        counts = MEMORY * cloud.counts + worth * counts.reshape(transitions.shape)
-        return KalmanCloud(unit_columns(columns), covariance, offsets, counts), worth * fit
+        counts = cloud.counts + worth * counts.reshape(cloud.counts.shape)
+        return KalmanCloud(unit_columns(columns), covariance, cloud.offsets, counts), worth * fit
+
+    def source_views(
+        self, posterior: Belief[KalmanCloud], frame: Frame, record: FrameRecord
+    ) -> list[SourceView]:
+        cloud, scaled = posterior.cloud, []
+        demixing = np.linalg.pinv(unit_columns(cloud.columns.mean(axis=0)))
+        for block in self.blocks(posterior.coordinates.whiten(frame.samples)):
+            scaled.append(block @ demixing.T / (np.sqrt(np.mean(block**2)) or 1.0))
+        visits = (cloud.counts + 1e-9).sum(axis=(0, 2))[:, :, None]
+        variances = cloud.variances.mean(axis=0)[:, :, None] + self._noise
+        bells = np.exp(-0.5 * AMPLITUDES**2 / variances) / np.sqrt(2 * np.pi * variances)
+        components = bells * visits / visits.sum(axis=1, keepdims=True)
+        caption = "The particles' mean mixture with the noise, weighted by its recent use."
+        return [
+            density_view(caption, "block RMS", signal, parts.sum(axis=0), list(parts))
+            for signal, parts in zip(np.concatenate(scaled).T, components, strict=True)
+        ]
+
+    @property
+    def _noise(self) -> float:
+        return 10 ** (self.settings.noise_db / 10)

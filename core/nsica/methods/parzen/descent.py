@@ -6,7 +6,6 @@ from itertools import combinations, islice
 import numpy as np
 
 from nsica.aliases import Array, Progress
-from nsica.settings import Settings, setting
 
 Objective = Callable[[Array, Array], tuple[float, Array]]
 """Takes W, (K, K), and whitened signals, (K, T). Returns the value and its gradient by W."""
@@ -15,21 +14,6 @@ LONGEST_STEP = 0.1
 SHORTEST_STEP = 2e-5
 SCAN_ANGLES = 12
 SCAN_SWEEPS = 2
-
-
-class ParzenSettings(Settings):
-    window: float = setting(
-        1.0,
-        "Window width",
-        "The Parzen window, as a multiple of the rule of thumb 1.06 T^(-1/5) for T samples.",
-        low=0.5,
-        high=8.0,
-        symbol="h",
-        log=True,
-    )
-    iterations: int = setting(
-        100, "Iterations", "The most gradient steps to take.", low=1, high=1000, log=True
-    )
 
 
 def unit_rows(angles: Array) -> Array:

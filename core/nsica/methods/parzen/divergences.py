@@ -10,7 +10,7 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.methods.parzen.grid import LEAST_DENSITY, Grid
 
-Measured = tuple[float, Array, Array, Array]
+Measured = tuple[float | Array, Array, Array, Array]
 
 
 @dataclass(frozen=True)
