@@ -5,7 +5,6 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.stats import norm
 
-from nsica.methods.nlr_ica import LikelihoodRatio
 from nsica.methods.parzen.descent import unit_rows
 from nsica.methods.parzen.divergences import (
     CAUCHY_SCHWARZ,
@@ -15,6 +14,7 @@ from nsica.methods.parzen.divergences import (
     convex,
 )
 from nsica.methods.parzen.grid import Grid
+from nsica.methods.parzen.likelihood_ratio import LikelihoodRatio
 
 WIDTH = 0.4
 FINE = Grid(WIDTH, nodes_per_width=8)

@@ -16,7 +16,7 @@ from nsica.settings import setting
 
 MOST_PAIRED_SAMPLES = 120_000
 """Samples times pairs of outputs, which is what one measure of the divergence costs."""
-LEAST_SAMPLES = 4000
+LEAST_SAMPLES = 12_000
 
 
 class CIcaSettings(ParzenSettings):

@@ -10,6 +10,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 
 from nsica.aliases import Array
+from nsica.methods.fixed_mixing import EMPTY_AXIS
 
 WEAKEST_AXIS = 0.02
 """Added to each axis's share of the strongest one's power, lest whitening blow up mere noise."""
@@ -22,20 +23,36 @@ class Coordinates:
     covariance: Array  # (N, N) of the recent signal
     axes: Array  # (N, M) orthonormal, spanning its strongest directions
     shape: Array  # (M, M) symmetric
+    empty: Array  # (M, E) orthonormal directions of z that hold no signal at all
 
     @property
     def basis(self) -> Array:
         return self.axes @ self.shape
+
+    @classmethod
+    def unknown(cls, sensors: int, outputs: int) -> "Coordinates":
+        nothing = np.zeros((sensors, sensors))
+        return cls(nothing, np.eye(sensors, outputs), np.eye(outputs), np.zeros((outputs, 0)))
 
     def following(self, covariance: Array) -> "Coordinates":
         """Those for a new covariance, turned to lie as near to these as they can."""
         powers, axes = (part[..., -len(self.shape) :] for part in np.linalg.eigh(covariance))
         left, _, right = np.linalg.svd(axes.T @ self.axes)
         turn, deviations = left @ right, np.sqrt(powers / powers[-1] + WEAKEST_AXIS)
-        return Coordinates(covariance, axes @ turn, turn.T * deviations @ turn)
+        empty = turn[powers < EMPTY_AXIS * powers[-1]].T
+        return Coordinates(covariance, axes @ turn, turn.T * deviations @ turn, empty)
 
     def whiten(self, samples: Array) -> Array:
         return samples @ self.axes @ np.linalg.inv(self.shape)
+
+    def filler(self, length: int, rng: np.random.Generator) -> Array:
+        """(M, length) independent noises of random loudness along the empty directions.
+
+        A dead or copied channel leaves a column with nothing to do, and it would wander onto a
+        true source. Noise of its own keeps it in the empty direction.
+        """
+        count = self.empty.shape[1]
+        return self.empty * rng.random(count) ** 2 @ rng.standard_normal((count, length))
 
 
 @dataclass(frozen=True)

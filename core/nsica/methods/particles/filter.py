@@ -105,8 +105,7 @@ class ParticleFilter(OnlineMethod[S, Belief[C]]):
         rng = np.random.default_rng(self.settings.seed)
         scatter = rng.standard_normal((self.settings.particles, outputs, outputs))
         cloud = self.first_cloud(unit_columns(np.eye(outputs) + 0.3 * scatter / np.sqrt(outputs)))
-        unknown = np.zeros((sensors, sensors))
-        return Belief(cloud, Coordinates(unknown, np.eye(sensors, outputs), np.eye(outputs)))
+        return Belief(cloud, Coordinates.unknown(sensors, outputs))
 
     def particles(self, posterior: Belief[C]) -> Array:
         return posterior.draw(np.random.default_rng(self.settings.seed))
@@ -118,10 +117,11 @@ class ParticleFilter(OnlineMethod[S, Belief[C]]):
         rng = np.random.default_rng([self.settings.seed, frame.index])
         old, covariance = prior.coordinates, frame.samples.T @ frame.samples / len(frame.samples)
         is_onset = np.trace(covariance) > ONSET * np.trace(old.covariance)
-        kept = 0.0 if is_onset else np.exp(-self.layout.frame_seconds / MEMORY_SECONDS)
+        kept = np.exp(-self.layout.frame_seconds / MEMORY_SECONDS)
+        added = covariance if is_onset else (1 - kept) * covariance
         belief = prior
         if covariance.any():
-            belief = prior.moved_to(old.following(kept * old.covariance + (1 - kept) * covariance))
+            belief = prior.moved_to(old.following(kept * old.covariance + added))
 
         blocks = self.blocks(frame.samples)
         for order in [blocks, blocks[::-1]] * (ONSET_ROUNDS if is_onset else 0):
@@ -155,7 +155,8 @@ class ParticleFilter(OnlineMethod[S, Belief[C]]):
         if not (scale := np.sqrt(np.mean(white**2))):
             return belief
         trust = power / (power + FAINT * np.diag(belief.coordinates.covariance).mean())
-        cloud, fit = self.propose(belief.cloud, white / scale, trust, rng)
+        white = white / scale + belief.coordinates.filler(len(drawn), rng)
+        cloud, fit = self.propose(belief.cloud, white, trust, rng)
         belief = replace(belief, cloud=cloud)
         yield Update(self.proposal, snapshot)
         apart = REPULSION * np.linalg.slogdet(cloud.columns)[1]

@@ -1,7 +1,7 @@
 """Gradient descent on a demixing matrix whose rows keep unit length."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 
@@ -13,7 +13,7 @@ Objective = Callable[[Array, Array], tuple[float, Array]]
 LONGEST_STEP = 0.1
 SHORTEST_STEP = 2e-5
 SCAN_ANGLES = 12
-SCAN_SWEEPS = 2
+SCAN_SWEEPS = 3
 
 
 def unit_rows(angles: Array) -> Array:
@@ -49,26 +49,19 @@ def descend(objective: Objective, demixing: Array, signals: Array) -> Iterator[t
         yield demixing, value
 
 
-def minimise(objective: Objective, white: Array, iterations: int, progress: Progress) -> Array:
-    """W for (T, K) whitened samples.
+def scan(objective: Objective, signals: Array, progress: Progress) -> Array:
+    """A rotation near the lowest minimum: each pair of outputs is tried through a quarter turn.
 
-    A density that follows the data has false minima, so the descent starts from the best of a
-    coarse scan of each pair of outputs through a quarter turn.
+    A density that follows the data has false minima, in which a descent alone could end.
     """
-    signals = np.ascontiguousarray(white.T)
     demixing = np.eye(len(signals))
     angles = np.arange(SCAN_ANGLES) * np.pi / 2 / SCAN_ANGLES
     turns = unit_rows(angles[:, None] + [0, np.pi / 2])
     pairs = [list(pair) for pair in combinations(range(len(signals)), 2)]
-    visits = pairs * SCAN_SWEEPS if len(pairs) > 1 else pairs
+    visits = pairs * min(len(pairs), SCAN_SWEEPS)
     for done, pair in enumerate(visits):
-        progress(0.3 * done / len(visits))
+        progress(done / len(visits))
         outputs = demixing[pair] @ signals
-        demixing[pair] = (
-            turns[np.argmin([objective(t, outputs)[0] for t in turns])] @ demixing[pair]
-        )
-
-    for done, step in enumerate(islice(descend(objective, demixing, signals), iterations + 1)):
-        progress(0.3 + 0.7 * done / iterations)
-        demixing = step[0]
+        best = np.argmin([objective(turn, outputs)[0] for turn in turns])
+        demixing[pair] = turns[best] @ demixing[pair]
     return demixing

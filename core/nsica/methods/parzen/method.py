@@ -1,6 +1,7 @@
 """What the methods with Parzen densities share."""
 
 from abc import abstractmethod
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from nsica.aliases import Array, Progress
 from nsica.methods.density_view import AMPLITUDES
 from nsica.methods.fixed_mixing import WhitenedIca, spread_draw
-from nsica.methods.parzen.descent import Objective, minimise
+from nsica.methods.parzen.descent import Objective, descend, scan
 from nsica.methods.parzen.grid import Grid, rule_of_thumb
+from nsica.methods.parzen.likelihood_ratio import LikelihoodRatio
 from nsica.settings import Settings, setting
+
+SCAN_SHARE = 0.3
 
 
 class ParzenSettings(Settings):
@@ -44,9 +48,17 @@ class ParzenIca(WhitenedIca[S]):
         return 100_000
 
     def demix(self, white: Array, progress: Progress) -> Array:
-        objective = self.objective_for(self._width(len(white)))
-        drawn = spread_draw(white, self.most_samples, self.settings.seed)
-        return minimise(objective, drawn, self.settings.iterations, progress)
+        width, most = self._width(len(white)), self.settings.iterations
+        signals = spread_draw(white, self.most_samples, self.settings.seed).T.copy()
+        # Any two mixtures of many sources look independent, so the scan needs the full ratio.
+        demixing = scan(
+            LikelihoodRatio.with_window(width), signals, lambda share: progress(SCAN_SHARE * share)
+        )
+        steps = islice(descend(self.objective_for(width), demixing, signals), most + 1)
+        for done, step in enumerate(steps):
+            progress(SCAN_SHARE + (1 - SCAN_SHARE) * done / most)
+            demixing = step[0]
+        return demixing
 
     def density(self, output: Array) -> tuple[str, Array]:
         grid = Grid(self._width(len(output)), nodes_per_width=4)
