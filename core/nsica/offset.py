@@ -13,7 +13,7 @@ from nsica.aliases import Array
 PROBE_CYCLES = np.arange(2, 10)
 SIGNIFICANT = 2.0  # standard errors
 NEGLIGIBLE = 0.01  # of the channel's level
-DRIFT = 0.003  # of the channel's level, per square root of a second
+DRIFT = 0.02  # of the channel's level, per square root of a second
 
 
 @dataclass(frozen=True)
