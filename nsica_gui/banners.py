@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVB
 
 from nsica_gui.icons import icon
 from nsica_gui.theme import appearance, blend, theme
-from nsica_gui.widgets import label, literal
+from nsica_gui.widgets import label, literal, named
 
 Level = Literal["note", "warning", "error"]
 
@@ -17,7 +17,9 @@ class Banner(QFrame):
     def __init__(
         self, text: str, level: Level, actions: Mapping[str, Callable[[], object]]
     ) -> None:
-        super().__init__(objectName="banner", accessibleName=f"{level}: {text}")
+        super().__init__()
+        self.setObjectName("banner")
+        self.setAccessibleName(f"{level}: {text}")
         self.text, self.level = text, level
         words = label(text, wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -26,11 +28,11 @@ class Banner(QFrame):
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 4, 6, 4)
         row.addWidget(words, 1)
-        self.buttons = {title: QPushButton(literal(title)) for title in actions}
+        self.buttons = {title: named(QPushButton(literal(title))) for title in actions}
         for title, button in self.buttons.items():
             button.clicked.connect(lambda _=False, act=actions[title]: act())
             row.addWidget(button)
-        self.dismiss = QToolButton(accessibleName="Dismiss", toolTip="Dismiss")
+        self.dismiss = named(QToolButton(), "Dismiss")
         row.addWidget(self.dismiss)
         self._restyle()
         appearance().changed.connect(self._restyle)

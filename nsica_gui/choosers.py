@@ -27,6 +27,7 @@ class Chooser(ComboBox):
         self._window, self._model = window, window.model
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(columns)
+        self.setMinimumWidth(90)  # a narrow window squeezes the lists before it hides a button
         self.activated.connect(self._on_activated)
         self._menu: QMenu = window.menus.submenu("Run/choices", name)
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -71,7 +72,7 @@ class Chooser(ComboBox):
 
 class SceneChooser(Chooser):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, "S&cene", 19)
+        super().__init__(window, "S&cene", 16)
         for name, scene in PRESETS.items():
             self.offer(scene.title, name, scene.description)
         self._model.experiment_changed.connect(self.refresh)
@@ -95,7 +96,7 @@ class SceneChooser(Chooser):
 
 class MethodChooser(Chooser):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, "&Method", 16)
+        super().__init__(window, "&Method", 14)
         self.offer(AUTOMATIC, "", "Chooses by what the check of the recording finds.")
         groups = {
             "": (False, False),
@@ -133,7 +134,7 @@ class MethodChooser(Chooser):
 
 class PaceChooser(Chooser):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, "P&ace", 6)
+        super().__init__(window, "P&ace", 5)
         self.setToolTip(tooltip("How fast the cursor runs, against real time."))
         for text, pace in PACES.items():
             self.offer(text, pace)

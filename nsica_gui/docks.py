@@ -1,10 +1,15 @@
 """Side views, which are built when they are first opened."""
 
 from collections.abc import Callable
+from typing import cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QWidget
+
+from nsica_gui.icons import icon
+from nsica_gui.theme import appearance, theme
+from nsica_gui.widgets import label, tool_button
 
 Area = Qt.DockWidgetArea
 MOST_STACKED = 2
@@ -15,11 +20,22 @@ class Dock(QDockWidget):
     def __init__(
         self, window: QMainWindow, name: str, title: str, build: Callable[[], QWidget], area: Area
     ) -> None:
-        super().__init__(title, window, objectName=name, accessibleName=title)
+        super().__init__(title, window)
+        self.setObjectName(name)
+        self.setAccessibleName(title)
         self.home = area
         self.action: QAction | None = None
         self._window = window
         self._build = build
+        self._close = tool_button(f"Close {title}", self.close)
+        bar = QWidget()
+        row = QHBoxLayout(bar)
+        row.setContentsMargins(10, 3, 4, 1)
+        row.addWidget(label(title, "heading"), 1)
+        row.addWidget(self._close)
+        self.setTitleBarWidget(bar)
+        self._restyle()
+        appearance().changed.connect(self._restyle)
         self.hide()
         window.addDockWidget(area, self)
 
@@ -28,7 +44,7 @@ class Dock(QDockWidget):
         """What the dock holds."""
         if self.widget() is None:
             self.setWidget(self._build())
-        return self.widget()
+        return cast(QWidget, self.widget())
 
     def set_open(self, is_open: bool = True) -> None:
         if is_open and self.isHidden() and not self.isFloating():
@@ -43,6 +59,9 @@ class Dock(QDockWidget):
         super().setVisible(is_visible)
         if self.action is not None:
             self.action.setChecked(is_visible)
+
+    def _restyle(self) -> None:
+        self._close.setIcon(icon("close", theme().muted))
 
     def _make_room(self) -> None:
         window, area = self._window, self._window.dockWidgetArea(self)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from nsica.settings import Declaration
-from nsica_gui.widgets import label, tooltip
+from nsica_gui.widgets import label, named, tooltip
 
 SLIDER_STEPS = 200
 DRAG_MILLISECONDS = 90
@@ -33,7 +33,8 @@ class ComboBox(QComboBox):
     """It leaves the wheel to the form, and after a click leaves the keys to the run."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__()
+        named(self, name)
         self.setMaxVisibleItems(30)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -54,7 +55,7 @@ class Field(QWidget):
         self.grid.setHorizontalSpacing(4)
         self.grid.setColumnStretch(0, 1)
         symbol = declared.symbol.replace(" ", "\u00a0")
-        unit = declared.unit and f" ({declared.unit})"
+        unit = declared.unit and f" ({declared.unit})".replace("/", "/\u2060")
         self.caption = label(declared.title + (symbol and f", {symbol}") + unit, wrap=True)
         self.grid.addWidget(self.caption, 0, 0)
 
@@ -72,7 +73,7 @@ class Field(QWidget):
 class Switch(Field):
     def __init__(self, declared: Declaration) -> None:
         super().__init__(declared)
-        self.box = QCheckBox(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.box = named(QCheckBox())
         self._name(self.box)
         self.box.clicked.connect(lambda: self.edited.emit(self.box.isChecked(), False))
         self.grid.addWidget(self.box, 0, 1)
@@ -125,7 +126,7 @@ class Number(Text):
         self._complaint = label(role="muted", wrap=True)
         self.grid.addWidget(self._complaint, 2, 0, 1, -1)
         self._complaint.hide()
-        self.slider = Slider(Qt.Orientation.Horizontal, self, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.slider = named(Slider(Qt.Orientation.Horizontal, self))
         self._name(self.slider)
         self._low, self._high = declared.low or 0, declared.high or 0
         self._is_log = declared.log and self._low > 0

@@ -11,6 +11,7 @@ from nsica.settings import Declaration, Model, declarations
 from nsica_gui.fields import Field, field_for
 from nsica_gui.icons import icon
 from nsica_gui.theme import appearance, theme
+from nsica_gui.widgets import named
 
 
 class SettingsForm(QWidget):
@@ -26,7 +27,8 @@ class SettingsForm(QWidget):
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(9)
-        self._more = QToolButton(self, text="Advanced", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._more = named(QToolButton(self))
+        self._more.setText("Advanced")
         self._more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._more.clicked.connect(self._toggle_advanced)
         self._is_unfolded = False

@@ -54,9 +54,11 @@ def _row(action: QAction) -> tuple[str, str]:
 
 
 def _page(window: Window, title: str) -> QTextBrowser:
-    dialog = QDialog(window, windowTitle=title)
+    dialog = QDialog(window)
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(openExternalLinks=True, accessibleName=title)
+    page = QTextBrowser(openExternalLinks=True)
+    page.setAccessibleName(title)
     page.document().setDocumentMargin(14)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 MENUS = {
     "File": ("&File", ("open", "session", "export", "quit")),
     "Run": ("&Run", ("transport", "choices", "runs")),
-    "Listen": ("L&isten", ("transport", "tracks")),
+    "Listen": ("L&isten", ("transport", "tracks", "runs")),
     "View": ("&View", ("docks", "panels", "zoom", "look")),
     "Explore": ("&Explore", ("docks",)),
     "Lessons": ("&Lessons", ()),

@@ -47,6 +47,8 @@ class Workbench(QObject):
         self.activity: Activity | None = None
         self.overlays = Overlays(self)
         self.is_running = True
+        self.is_moving = True
+        """Running, or hurrying to a frame that was asked for."""
         self.pace = 1.0
 
         self._job = Job(experiment)
@@ -181,10 +183,10 @@ class Workbench(QObject):
         self._set_running(False)
         self._start(Job(self.experiment, self._job.material, self._job.feed))
 
-    def compute_all(self) -> None:
-        """Compute to the end without moving the cursor."""
-        self._horizon = math.inf
-        self._resume(self.is_running)
+    def compute_all(self, until: float = math.inf) -> None:
+        """Compute to the end, or `until` so many seconds, without moving the cursor."""
+        self._horizon = max(self._horizon, until)
+        self._job.wanted_seconds = max(self._clock, self._horizon)
 
     def set_pace(self, pace: float) -> None:
         """Seconds of signal per second, or `FLAT_OUT`."""
@@ -259,8 +261,12 @@ class Workbench(QObject):
         self._tick()
 
     def _set_running(self, is_running: bool) -> None:
-        if is_running != self.is_running:
-            self.is_running = is_running
+        is_hurrying = (
+            self._job is self._shown and self._job.frames_in(self._clock) > self.cursor + 2
+        )
+        is_moving = is_running or (is_hurrying and self._job.error is None)
+        if (is_running, is_moving) != (self.is_running, self.is_moving):
+            self.is_running, self.is_moving = is_running, is_moving
             self.transport_changed.emit()
 
     def _tick(self) -> None:
@@ -282,8 +288,9 @@ class Workbench(QObject):
             is_overdue = now - self._waiting_since > PATIENCE_SECONDS
             if job is self._shown or is_complete or is_overdue:
                 self._show(job, outcome)
-                if outcome.is_finished and self._is_at_end:
-                    self._set_running(False)
+                has_no_more = outcome.is_finished or job.error is not None
+                is_over = has_no_more and self.cursor + 1 >= outcome.view.frames
+                self._set_running(self.is_running and not is_over)
         job.wanted_seconds = max(self._clock, self._horizon)
         job.wanted_detail = self._wanted_detail
         self._worker.wake()

@@ -54,6 +54,11 @@ class Outcome:
     def is_finished(self) -> bool:
         return self.view.frames >= self.total_frames and not self.material.is_growing
 
+    def lines_up_with(self, other: "Outcome") -> bool:
+        """Whether both ran on versions of one input, so that their times mean the same."""
+        starts = [getattr(run.experiment.input, "start", 0) for run in (self, other)]
+        return self.recording.title == other.recording.title and starts[0] == starts[1]
+
     def for_export(self) -> export.Outcome:
         """The same run, as the writers of `nsica.export` take it."""
         experiment, plan = self.experiment, self.plan

@@ -53,7 +53,8 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_log:
-            return ["10" + str(round(value)).translate(_SUPERSCRIPTS) for value in values]
+            powers = ["10" + str(round(value)).translate(_SUPERSCRIPTS) for value in values]
+            return [{"10⁰": "1", "10¹": "10"}.get(power, power) for power in powers]
         return [f"{round(value / spacing) * spacing:g}".replace("-", "−") for value in values]
 
 

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from nsica.display.differences import spell_forks
 from nsica.display.narration import moment
 from nsica.explore.experiment import Experiment
 from nsica.methods import REGISTRY
 from nsica.settings import declarations
 from nsica_gui.form import SettingsForm
 from nsica_gui.model import Workbench
-from nsica_gui.widgets import label, tooltip
+from nsica_gui.widgets import Scroller, label, named, tooltip
 
 
 class SettingsView(QWidget):
@@ -21,11 +21,12 @@ class SettingsView(QWidget):
         self._shown: object = None
         self.summary = label(role="muted", wrap=True)
         self.form = SettingsForm()
-        self.fork = QPushButton("Fork here", checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.fork = named(QPushButton("Fork here"))
+        self.fork.setCheckable(True)
         self.fork.setToolTip(
             tooltip("While this is on, a change applies from the cursor on, not from the start.")
         )
-        self.defaults = QPushButton("Defaults", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.defaults = named(QPushButton("Defaults"))
         self.defaults.setToolTip(tooltip("Rerun with the default settings, and without forks."))
         self._forks = label(role="muted", wrap=True)
 
@@ -36,9 +37,6 @@ class SettingsView(QWidget):
         column.addWidget(self.summary)
         column.addWidget(self.form)
         column.addStretch()
-        self._scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setWidget(page)
         foot = QVBoxLayout()
         foot.setContentsMargins(10, 0, 10, 8)
         foot.addWidget(self._forks)
@@ -48,7 +46,7 @@ class SettingsView(QWidget):
         foot.addLayout(buttons)
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(self._scroller)
+        whole.addWidget(Scroller(page))
         whole.addLayout(foot)
 
         self.form.edited.connect(self._apply)
@@ -111,11 +109,7 @@ class SettingsView(QWidget):
         batch = " It has seen the whole recording before its first frame." if entry.batch else ""
         self.summary.setText(entry.summary + batch)
 
-        lines = [
-            f"From {moment(fork.frame * outcome.view.frame_seconds)}: "
-            + ", ".join(f"{declared[name].title} {value}" for name, value in fork.changes.items())
-            for fork in experiment.forks
-        ]
+        lines = spell_forks(experiment.forks, outcome.plan)
         if is_forking and outcome.is_finished and model.cursor + 1 >= outcome.total_frames:
             lines.append("Move the cursor back to where a change should start.")
         elif is_forking:

@@ -1,12 +1,12 @@
 """What the window has to say: the status sentence, slow work, and why something failed."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStatusBar
 
 from nsica.display.narration import narrate
 from nsica.methods import REGISTRY
 from nsica_gui.model import COMPILING
-from nsica_gui.widgets import label
+from nsica_gui.widgets import label, named
 from nsica_gui.window import Window
 
 GRACE_MILLISECONDS = 200
@@ -29,9 +29,10 @@ class Status(QStatusBar):
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.badge = label(role="muted")
         self.badge.setContentsMargins(0, 0, 8, 0)
-        self.progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
         self.progress.setFixedSize(160, 10)
-        self.cancel = QPushButton("Cancel", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.cancel = named(QPushButton("Cancel"))
         self.cancel.setShortcut("Esc")
         self.cancel.setFixedHeight(self.sentence.sizeHint().height() + 2)
         self.cancel.clicked.connect(model.cancel)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-PROJECTOR_SCALE = 1.4
+PROJECTOR_SCALE = 1.35
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,12 @@ def _style_sheet(t: Theme) -> str:
         QToolBar::separator {{ background: {t.line}; width: 1px; margin: 5px 8px; }}
         QStatusBar {{ border-top: 1px solid {t.line}; }}
         QStatusBar::item {{ border: 0; }}
-        QDockWidget {{ font-weight: 600; }}
-        QDockWidget::title {{ background: {t.chrome}; padding: 7px 10px; }}
+        QLineEdit {{ border: 1px solid {t.line}; border-radius: 3px; padding: 2px; }}
+        QLineEdit:focus {{ border-color: {t.accent}; }}
+        QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
+        QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; background: {t.paper};
+                                          border: 1px solid {t.muted}; border-radius: 2px; }}
+        QCheckBox::indicator:unchecked:focus {{ border-color: {t.accent}; }}
         QToolTip {{ background: {t.paper}; color: {t.text}; border: 1px solid {t.line};
                     padding: 4px; }}
         QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px; }}

@@ -8,7 +8,7 @@ from nsica.display.narration import moment
 from nsica_gui.choosers import MethodChooser, PaceChooser, SceneChooser
 from nsica_gui.icons import icon
 from nsica_gui.theme import appearance, theme
-from nsica_gui.widgets import label
+from nsica_gui.widgets import label, named
 from nsica_gui.window import Window
 
 
@@ -18,10 +18,9 @@ def install(window: Window) -> None:
 
 def add_button(bar: QToolBar, action: QAction) -> QToolButton:
     """A button for a menu's action, whose tooltip names its key."""
-    button = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus)
-    button.setDefaultAction(action)
     name = action.text().replace("&", "")
-    button.setAccessibleName(name)
+    button = named(QToolButton(), name)
+    button.setDefaultAction(action)
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setToolTip(f"{name} ({keys})" if keys else name)
     action.setIconVisibleInMenu(False)
@@ -31,7 +30,8 @@ def add_button(bar: QToolBar, action: QAction) -> QToolButton:
 
 class Transport(QToolBar):
     def __init__(self, window: Window) -> None:
-        super().__init__("Run", window, objectName="transport", movable=False)
+        super().__init__("Run", window, movable=False)
+        self.setObjectName("transport")
         model = self._model = window.model
         add, place = window.menus.add, "Run/transport"
         self._run = add(place, "&Run or pause", self._toggle, "Space")
@@ -66,7 +66,7 @@ class Transport(QToolBar):
         self._restyle()
 
     def _toggle(self) -> None:
-        if self._model.is_running:
+        if self._model.is_moving:
             self._model.pause()
         else:
             self._model.run()
@@ -78,12 +78,12 @@ class Transport(QToolBar):
         for name, action in self._glyphs.items():
             action.setIcon(icon(name))
         text = self.fontMetrics().horizontalAdvance("Pause")
-        self._button.setMinimumWidth(round(1.15 * text) + self.iconSize().width() + 34)
+        self._button.setMinimumWidth(round(1.15 * text) + self.iconSize().width() + 28)
         self._show_transport()
         self._show_position()
 
     def _show_transport(self) -> None:
-        is_running = self._model.is_running
+        is_running = self._model.is_moving
         self._run.setIconText("Pause" if is_running else "Run")
         self._run.setIcon(icon("pause" if is_running else "play", theme().paper))
 

@@ -34,7 +34,8 @@ class Window(QMainWindow):
 
     def __init__(self, experiment: Experiment, memory: QSettings | None = None) -> None:
         """`memory` keeps the layout between runs; without it nothing is read or stored."""
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         appearance()
         self.memory = memory
         self.model = Workbench(experiment, self)

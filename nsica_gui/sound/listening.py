@@ -12,6 +12,8 @@ from nsica_gui.sound.player import Player
 
 Group = Literal["sources", "mixtures", "outputs"]
 GROUPS: tuple[Group, ...] = ("sources", "mixtures", "outputs")
+AHEAD_SECONDS = 20.0
+"""Outputs are computed this far ahead of the playhead, wherever the cursor is."""
 
 
 def waveforms_of(outcome: Outcome, group: Group) -> Waveforms | None:
@@ -45,7 +47,9 @@ class Listening(QObject):
         self._model = model
         model.opened.connect(self._forget)
         model.outcome_changed.connect(self._supply)
+        model.overlays.changed.connect(self._drop_removed_run)
         self.player.changed.connect(self.changed)
+        self.player.moved.connect(self._compute_ahead)
 
     @property
     def name(self) -> str:
@@ -87,8 +91,6 @@ class Listening(QObject):
         sound = self._sound()
         if sound is not None:
             self.player.play(sound)
-            if self.player.is_playing and not sound.is_complete:
-                self._model.compute_all()
         self.changed.emit()
 
     def toggle_mute(self, group: Group, track: int) -> None:
@@ -100,6 +102,17 @@ class Listening(QObject):
         """Take the outputs from a pinned run or the ghost; None returns to the current run."""
         self.other = other
         self.play("outputs", self.solo if self.group == "outputs" else 0)
+
+    def _compute_ahead(self) -> None:
+        if self.is_hearing("outputs", self.solo) and self.other is None:
+            self._model.compute_all(until=self.player.seconds + AHEAD_SECONDS)
+
+    def _drop_removed_run(self) -> None:
+        overlays = self._model.overlays
+        if self.other not in (None, overlays.ghost, *(pin.outcome for pin in overlays.pins)):
+            self.other = None
+            self._supply()
+            self.changed.emit()
 
     def _forget(self) -> None:
         self.player.pause()

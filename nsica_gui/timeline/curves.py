@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Style = Qt.PenStyle
 PIN_STYLES = (Style.DashLine, Style.DotLine, Style.DashDotLine, Style.DashDotDotLine)
+GHOST_OPACITY = 0.28
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Line:
     style: Style = Style.SolidLine
     opacity: float = 1.0
     reach: Array | None = None  # (points,) half the width of a band around it
+    read_out: Array | None = None  # (points,) values to read where `values` has gaps
 
 
 def output_lines(outcome: Outcome, values: Array | None) -> list[Line]:
@@ -41,9 +43,10 @@ def output_lines(outcome: Outcome, values: Array | None) -> list[Line]:
     return [Line(f"y{m + 1}", hue, values[:, m]) for m, hue in enumerate(outcome.hues)]
 
 
-def decades(values: Array, floor: float = 1e-300) -> Array:
-    """`values` for a log axis."""
-    return np.log10(np.maximum(values, floor))
+def decades(values: Array, floor: float = 0.0) -> Array:
+    """`values` for a log axis, on which a zero is a gap unless it is raised to a `floor`."""
+    values = np.maximum(values, floor)
+    return np.log10(np.where((values > 0) & np.isfinite(values), values, np.nan))
 
 
 def undefined(outcome: Outcome, what: str) -> str:
@@ -54,9 +57,7 @@ class Curves(Panel):
     """Subclasses give `lines`; a run without any folds the panel to say what it `lacks`."""
 
     lacks: ClassVar[str]
-    is_log: ClassVar[bool] = False
-    shades_silences: ClassVar[bool] = True
-    has_dots: ClassVar[bool] = True
+    is_log = False
 
     def __init__(self, timeline: "Timeline") -> None:
         super().__init__(timeline)
@@ -66,9 +67,13 @@ class Curves(Panel):
     def lines(self, outcome: Outcome) -> list[Line]:
         raise NotImplementedError
 
+    def choose(self, choice: str) -> None:
+        self._lines = {}
+        super().choose(choice)
+
     def is_comparable(self, outcome: Outcome, other: Outcome) -> bool:
         """Whether another run's lines mean the same, so that they can be laid over."""
-        return self.describe(other)[0] == self.describe(outcome)[0]
+        return outcome.lines_up_with(other) and self.describe(other)[0] == self.describe(outcome)[0]
 
     def format(self, value: float) -> str:
         return number(10**value if self.is_log else value)
@@ -112,7 +117,7 @@ class Curves(Panel):
         if finite:
             self.canvas.set_limits(*self.limits(min(finite), max(finite)))
         truth = outcome.recording.truth
-        if self.shades_silences and truth is not None:
+        if truth is not None:
             for source in {silence[0] for silence in truth.silences}:
                 tint = faded(colours.source(source), 0.11)
                 self.canvas.shade(silences_of(outcome, source), tint, *self.canvas.viewRange()[1])
@@ -129,21 +134,22 @@ class Curves(Panel):
     def _value(self, outcome: Outcome, line: Line, frame: int) -> float:
         if line.times is not None:
             frame = int(np.searchsorted(line.times, (frame + 0.499) * outcome.view.frame_seconds))
-        return float(np.mean(line.values[min(frame, len(line.values) - 1)]))
+        values = line.values if line.read_out is None else line.read_out
+        return float(np.mean(values[min(frame, len(values) - 1)]))
 
     def _draw_own(self, line: Line, times: Array, ink: str) -> None:
         if line.reach is not None:
             edges = line.values - line.reach, line.values + line.reach
             self.canvas.band(times, *edges, faded(ink, 0.2))
         self.canvas.line(times, line.values, theme().pen(ink, 1.7, line.style, line.opacity))
-        if self.has_dots and line.times is None and line.values.ndim == 1 and line.opacity == 1:
+        if line.times is None and line.values.ndim == 1 and line.opacity == 1:
             self.canvas.dots(times, line.values, ink)
 
     def _runs(self, outcome: Outcome) -> list[tuple[Outcome, Style, float]]:
         overlays = self.model.overlays
         others = [(pin.outcome, PIN_STYLES[n], 0.8) for n, pin in enumerate(overlays.pins)]
         if overlays.ghost is not None:
-            others.insert(0, (overlays.ghost, Style.SolidLine, 0.28))
+            others.insert(0, (overlays.ghost, Style.SolidLine, GHOST_OPACITY))
         others = [other for other in others if other[0] is not outcome]
         comparable = [other for other in others if self.is_comparable(outcome, other[0])]
         return [*comparable, (outcome, Style.SolidLine, 1.0)]

@@ -1,14 +1,15 @@
 """The play and mute buttons beside a group's lanes."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, QSize
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from nsica_gui.icons import icon
 from nsica_gui.sound.listening import Group, Listening
 from nsica_gui.theme import theme
-from nsica_gui.widgets import tooltip
+from nsica_gui.widgets import tool_button
 
 
 class LaneButtons(QObject):
@@ -31,9 +32,8 @@ class LaneButtons(QObject):
                 button.deleteLater()
         self._pairs = []
         for track, name in enumerate(names):
-            solo, mute = self._button(f"Play {name} alone"), self._button(f"Mute {name}")
-            solo.clicked.connect(partial(self._on_solo, track))
-            mute.clicked.connect(partial(self._on_mute, track))
+            solo = self._button(f"Play {name} alone", self._listening.toggle, track)
+            mute = self._button(f"Mute {name}", self._listening.toggle_mute, track)
             self._pairs.append((solo, mute))
         self.refresh()
 
@@ -57,14 +57,8 @@ class LaneButtons(QObject):
             mute.setChecked((self._group, track) in self._listening.muted)
             mute.setIcon(mutes[mute.isChecked()])
 
-    def _button(self, name: str) -> QToolButton:
-        button = QToolButton(self._parent, checkable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
-        button.setAccessibleName(name)
-        button.setToolTip(tooltip(name))
+    def _button(self, name: str, act: Callable[[Group, int], None], track: int) -> QToolButton:
+        button = tool_button(name, partial(act, self._group, track))
+        button.setParent(self._parent)
+        button.setCheckable(True)
         return button
-
-    def _on_solo(self, track: int, is_checked: bool = False) -> None:
-        self._listening.toggle(self._group, track)
-
-    def _on_mute(self, track: int, is_checked: bool = False) -> None:
-        self._listening.toggle_mute(self._group, track)

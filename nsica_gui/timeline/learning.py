@@ -15,7 +15,7 @@ class Ard(Curves):
     help = (
         "Diagonals of αH, a line for each source and sensor. They leap when a source falls silent."
     )
-    axis_title = "1 / unit²"
+    axis_title = "1/unit²"
     lacks = "ARD precisions"
     is_log = True
 
@@ -82,7 +82,8 @@ class MixingError(Movement):
             near_silence = np.convolve(~audible, np.ones(3))[1:-1] > 0
             silent = np.where(near_silence, error[:, k], np.nan)
             lines.append(Line("", k, silent, style=Style.DotLine, opacity=0.6))
-            lines.append(Line(f"y{m + 1}", k, np.where(audible, error[:, k], np.nan)))
+            heard = np.where(audible, error[:, k], np.nan)
+            lines.append(Line(f"y{m + 1}", k, heard, read_out=error[:, k]))
         return lines
 
 
@@ -91,7 +92,7 @@ class FreeEnergy(Curves):
     help = (
         "What the updates climb within a frame. Between frames it follows loudness, and may fall."
     )
-    axis_title = "nats / step"
+    axis_title = "nats/step"
     lacks = "a free energy"
 
     def explain(self, outcome: Outcome) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
+from nsica_gui.fields import ComboBox
 from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import Axis, small_font, style_axis
 from nsica_gui.sound.player import WHOLE
@@ -46,16 +47,26 @@ class Panel(pg.GraphicsWidget):
         self.timeline = timeline
         self.model = timeline.model
         self.heading, self.sentence, self.absence = self.title, self.help, ""
+        self.outcome: Outcome | None = None
+        """The run that was drawn last."""
+        self.choice = ""
+        """Which of the `choices` is drawn."""
+        self.chooser = ComboBox(f"What {self.title} shows")
+        self.chooser.setParent(timeline.view.viewport())
+        self.chooser.textActivated.connect(self.choose)
+        self._choices: list[str] = []
         self.canvas = Canvas(self)
         self.axis = Axis("left", parent=self, linkView=self.canvas)
         self._header = Sketch(self, self._paint_header)
         self._grid = Sketch(self, self.paint_grid)
         self._grid.setZValue(-200)
-        self._marks = Sketch(self, self._paint_marks)
+        self._marks = Sketch(self, self.paint_marks)
         self._readout = Sketch(self, self.paint_readout)
         self._playhead = QGraphicsRectItem(self)
         self._playhead.setPen(Qt.PenStyle.NoPen)
         self.canvas.sigYRangeChanged.connect(lambda: self._grid.update())
+        self.visibleChanged.connect(self.place_widgets)
+        self.geometryChanged.connect(self.place_widgets)
 
     def draw(self, outcome: Outcome) -> None:
         raise NotImplementedError
@@ -76,6 +87,14 @@ class Panel(pg.GraphicsWidget):
         """More than the sentence has room for. It becomes the heading's tooltip."""
         return ""
 
+    def choices(self, outcome: Outcome) -> list[str]:
+        """What the user can choose between, in a list beside the heading."""
+        return []
+
+    def choose(self, choice: str) -> None:
+        self.choice = choice
+        self.timeline.invalidate()
+
     def plot_heights(self) -> tuple[float, float]:
         """The least height of the plot, and its share of what is left over."""
         return 66, 100
@@ -83,7 +102,9 @@ class Panel(pg.GraphicsWidget):
     def refresh(self, outcome: Outcome | None) -> None:
         """Draw `outcome` anew. Before its first frame a run cannot tell what it will lack."""
         self.canvas.begin(self.timeline.span)
+        self.outcome = outcome
         if outcome is not None:
+            self._offer(self.choices(outcome))
             if outcome.view.frames:
                 self.absence = self.missing(outcome)
             self.heading, self.sentence = self.describe(outcome)
@@ -121,9 +142,10 @@ class Panel(pg.GraphicsWidget):
 
     def header_height(self, width: float) -> float:
         metrics = QFontMetricsF(small_font())
-        room = QRectF(0, 0, max(60, width - self._sentence_left() - MARGIN), 1000)
+        room = self._sentence_rect(width)
         text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
-        return round(text.height() + 11 * theme().scale)
+        least = self.chooser.sizeHint().height() + 4 if self._choices else 0
+        return max(least, round(text.height() + 5 + 6 * theme().scale))
 
     def arrange(self) -> None:
         width, (left, right) = self.width(), gutters()
@@ -139,7 +161,16 @@ class Panel(pg.GraphicsWidget):
             part.setVisible(not self.absence)
         self.axis.setVisible(bool(self.axis_title) and not self.absence)
         self.refresh_playhead()
+        self.place_widgets()
         self.update()
+
+    def place_widgets(self) -> None:
+        """Widgets lie over the scene, so they must follow the panel by hand."""
+        width, height = gutters()[1] - 2 * MARGIN, self.chooser.sizeHint().height()
+        self.chooser.setVisible(self.isVisible() and bool(self._choices) and not self.absence)
+        self.chooser.setGeometry(
+            int(self.width()) - MARGIN - width, int(self.y()) + 3, width, height
+        )
 
     def resizeEvent(self, event: Any) -> None:
         self.arrange()
@@ -163,7 +194,7 @@ class Panel(pg.GraphicsWidget):
                 painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
 
     def paint_readout(self, painter: QPainter, box: QRectF) -> None:
-        outcome, colours = self.model.outcome, theme()
+        outcome, colours = self.outcome, theme()
         readings = [] if outcome is None else self.readings(outcome, self.model.cursor)
         painter.setFont(small_font())
         height, key = painter.fontMetrics().height() + 1, 16 * colours.scale
@@ -180,22 +211,35 @@ class Panel(pg.GraphicsWidget):
             write(painter, line.adjusted(key, 0, -taken, 0), reading.name, colours.muted)
             write(painter, line, reading.value, colours.text, RIGHT)
 
-    def _sentence_left(self) -> float:
-        return MARGIN + QFontMetricsF(_heading_font()).horizontalAdvance(self.heading) + 12
+    def _offer(self, choices: list[str]) -> None:
+        if choices != self._choices:
+            self._choices = choices
+            self.chooser.clear()
+            self.chooser.addItems(choices)
+            self.chooser.view().setMinimumWidth(self.chooser.view().sizeHintForColumn(0) + 24)
+            self.place_widgets()
+        if self.choice not in choices:
+            self.choice = choices[0] if choices else ""
+        self.chooser.setCurrentText(self.choice)
+
+    def _sentence_rect(self, width: float) -> QRectF:
+        left = MARGIN + QFontMetricsF(_heading_font()).horizontalAdvance(self.heading) + 12
+        right = width - (gutters()[1] if self._choices else MARGIN)
+        return QRectF(left, 6 * theme().scale, max(60, right - left), 1000)
 
     def _paint_header(self, painter: QPainter, box: QRectF) -> None:
         colours, top = theme(), 6 * theme().scale
         painter.fillRect(QRectF(0, 0, box.width(), 1), QColor(colours.grid))
         painter.setFont(small_font())
         painter.setPen(QColor(colours.muted))
-        room = box.adjusted(self._sentence_left(), top, -MARGIN, 0)
+        room = self._sentence_rect(box.width())
         painter.drawText(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
         line = QRectF(MARGIN, top - 1, box.width(), painter.fontMetrics().height() + 1)
         painter.setFont(_heading_font())
         write(painter, line, self.heading, colours.muted if self.absence else colours.text, LEFT)
 
-    def _paint_marks(self, painter: QPainter, box: QRectF) -> None:
-        outcome, colours = self.model.outcome, theme()
+    def paint_marks(self, painter: QPainter, box: QRectF) -> None:
+        outcome, colours = self.outcome, theme()
         if outcome is None:
             return
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QScrollBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollBar, QVBoxLayout, QWidget
 
 from nsica_gui.model import Workbench
 from nsica_gui.sound.listening import Listening
@@ -14,6 +14,7 @@ from nsica_gui.timeline.panel import Panel
 from nsica_gui.timeline.registry import DEFAULT_PANELS, PANELS
 from nsica_gui.timeline.ruler import Ruler
 from nsica_gui.timeline.sketch import gutters
+from nsica_gui.widgets import Scroller, named
 
 FEWEST_SAMPLES = 16
 LIVE_SECONDS = 10.0
@@ -42,13 +43,10 @@ class Timeline(QWidget):
         self.view.ci.setSpacing(0)
         self.ruler = Ruler(self)
         self.view.scene().addItem(self.ruler)
-        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(self.view)
+        self.scroller = Scroller(self.view)
         self.scroller.viewport().installEventFilter(self)
         self.scroller.verticalScrollBar().valueChanged.connect(self._place_ruler)
-        self._pan_bar = QScrollBar(Qt.Orientation.Horizontal, accessibleName="Time on show")
+        self._pan_bar = named(QScrollBar(Qt.Orientation.Horizontal), "Time on show")
         self._pan_bar.actionTriggered.connect(self._on_pan_bar)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -155,7 +153,7 @@ class Timeline(QWidget):
 
     def _fit_panels(self) -> None:
         """Give each panel its least height, and share out the rest."""
-        size, scale = self.scroller.viewport().size(), theme().scale
+        size = self.scroller.viewport().size()
         panels = list(self.panels.values())
         needs = [(p.heading, p.sentence, p.absence, p.plot_heights()) for p in panels]
         if self._fitted == (size, needs):
@@ -163,7 +161,7 @@ class Timeline(QWidget):
         self._fitted = size, needs
         plots = [(0.0, 0.0) if panel.absence else panel.plot_heights() for panel in panels]
         least = [
-            panel.header_height(size.width()) + plot[0] * scale**0.5
+            panel.header_height(size.width()) + plot[0]
             for panel, plot in zip(panels, plots, strict=True)
         ]
         spare = size.height() - self.ruler.needed_height() - sum(least)
@@ -212,9 +210,9 @@ class Timeline(QWidget):
         """Turn the page when a mark runs off it, unless the user has panned away from the mark."""
         (start, end), outcome = self.span, self.model.outcome
         slack = 0 if outcome is None or self.model.is_running else outcome.view.frame_seconds
-        if not self._is_whole and start <= self._followed <= end + slack:
-            if not start <= seconds <= end + slack:
-                self.pan(seconds - start - 0.1 * (end - start))
+        was_in_view, is_in_view = (start <= at <= end + slack for at in (self._followed, seconds))
+        if was_in_view and not is_in_view and not self._is_whole:
+            self.pan(seconds - start - 0.1 * (end - start))
         self._followed = seconds
 
     def _on_pan_bar(self) -> None:

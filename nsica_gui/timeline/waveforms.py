@@ -3,18 +3,17 @@
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter
 
 from nsica.aliases import Array
 from nsica.display.pyramid import Waveforms
+from nsica.scenes import Scene
 from nsica_gui.outcome import Outcome
-from nsica_gui.plotting import number, small_font
+from nsica_gui.plotting import number
 from nsica_gui.sound.listening import Group, track_names, waveforms_of
 from nsica_gui.theme import blend, faded, theme
 from nsica_gui.timeline.lane_buttons import LaneButtons
-from nsica_gui.timeline.panel import MARGIN, Panel
-from nsica_gui.timeline.sketch import RIGHT, write
+from nsica_gui.timeline.panel import MARGIN
+from nsica_gui.timeline.rows import Rows
 
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
@@ -30,38 +29,30 @@ def silences_of(outcome: Outcome, source: int) -> Array:
     return np.array(sorted(spans)).reshape(-1, 2)
 
 
-class Lanes(Panel):
+class Lanes(Rows):
     group: ClassVar[Group]
 
     def __init__(self, timeline: "Timeline") -> None:
-        self._names: tuple[str, ...] = ()
-        self._buttons = LaneButtons(timeline.view.viewport(), timeline.listening, self.group)
+        self.buttons = LaneButtons(timeline.view.viewport(), timeline.listening, self.group)
         super().__init__(timeline)
-        self.visibleChanged.connect(self._place_buttons)
-        self.geometryChanged.connect(self._place_buttons)
 
     def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
         raise NotImplementedError
 
-    def note(self, outcome: Outcome, lane: int) -> str:
-        """What stands to the right of a lane."""
-        raise NotImplementedError
-
-    def colour(self, outcome: Outcome, lane: int) -> str:
-        return theme().muted
+    def inset(self) -> int:
+        return self.buttons.size
 
     def plot_heights(self) -> tuple[float, float]:
-        lanes = max(1, len(self._names))
+        lanes = max(1, len(self.names))
         return 5 + 21 * lanes, 38 * min(lanes, 4)
 
     def draw(self, outcome: Outcome) -> None:
         names, waveforms = track_names(outcome, self.group), waveforms_of(outcome, self.group)
-        if names != self._names:
-            self._names = names
-            self._buttons.set_tracks(names)
-            self._place_buttons()
-        self._grid.update()
-        self.canvas.set_limits(-max(1, len(names)), 0)
+        is_new = names != self.names
+        self.set_rows(names)
+        if is_new:
+            self.buttons.set_tracks(names)
+            self.place_widgets()
         if waveforms is not None:
             for lane in range(len(names)):
                 self.draw_lane(outcome, waveforms, lane)
@@ -76,47 +67,15 @@ class Lanes(Panel):
         tint = faded(theme().source(source), 0.11)
         self.canvas.shade(silences_of(outcome, source), tint, -lane - 0.96, -lane - 0.04)
 
-    def arrange(self) -> None:
-        super().arrange()
-        self._place_buttons()
-
     def restyle(self) -> None:
         super().restyle()
-        self._buttons.refresh()
+        self.buttons.refresh()
 
-    def paint_grid(self, painter: QPainter, box: QRectF) -> None:
-        outcome, plot = self.model.outcome, self.plot_rect
-        if outcome is None or track_names(outcome, self.group) != self._names:
-            return
-        painter.setFont(small_font())
-        for lane, name in enumerate(self._names):
-            row = self._row(lane)
-            painter.setPen(QColor(theme().grid))
-            painter.drawLine(QLineF(plot.left(), row.center().y(), plot.right(), row.center().y()))
-            row.setLeft(MARGIN + self._buttons.size)
-            row.setRight(plot.left() - 6)
-            write(painter, row, name, self.colour(outcome, lane), RIGHT)
-
-    def paint_readout(self, painter: QPainter, box: QRectF) -> None:
-        outcome = self.model.outcome
-        if outcome is None or track_names(outcome, self.group) != self._names:
-            return
-        painter.setFont(small_font())
-        for lane in range(len(self._names)):
-            row = self._row(lane)
-            row.setLeft(box.left())
-            row.setRight(box.right() - self._buttons.size)
-            write(painter, row, self.note(outcome, lane), theme().text, may_wrap=True)
-
-    def _row(self, lane: int) -> QRectF:
-        plot = self.plot_rect
-        height = plot.height() / max(1, len(self._names))
-        return QRectF(plot.left(), plot.top() + lane * height, plot.width(), height)
-
-    def _place_buttons(self) -> None:
+    def place_widgets(self) -> None:
+        super().place_widgets()
         is_shown = self.isVisible() and not self.absence
-        middles = [self.y() + self._row(lane).center().y() for lane in range(len(self._names))]
-        self._buttons.place(MARGIN - 2, self.width() - MARGIN + 4, middles if is_shown else [])
+        middles = [self.y() + self.row_rect(lane).center().y() for lane in range(len(self.names))]
+        self.buttons.place(MARGIN - 2, self.width() - MARGIN + 4, middles if is_shown else [])
 
 
 def _to_fill(peak: float) -> float:
@@ -141,7 +100,12 @@ class Sources(Lanes):
         self.wave(waveforms, lane, lane, _to_fill(waveforms.peak[lane]), theme().source(lane))
 
     def note(self, outcome: Outcome, lane: int) -> str:
-        return outcome.recording.truth.names[lane] if outcome.recording.truth else ""
+        source, truth = outcome.experiment.input, outcome.recording.truth
+        if not isinstance(source, Scene):
+            return truth.names[lane] if truth else ""
+        now = (max(self.model.cursor, 0) + 0.5) * outcome.view.frame_seconds
+        parts = source.sources[lane].parts
+        return next((p.title for p in parts if p.start <= now <= (p.end or np.inf)), "off")
 
 
 class Mixtures(Lanes):

@@ -34,7 +34,7 @@ def narrate(view: HistoryView, frame: int) -> str:
         if not len(sounded[latest]):
             found = outputs - len(silent)
             return f"{found} of {outputs} outputs carry a source; y{latest + 1} has found none."
-        return _silence(view, latest, sounded[latest][-1], frame)
+        return _silence(view, int(latest), int(sounded[latest][-1]), frame)
     close = unreliable(view)
     if close is not None and close[frame]:
         return "Two columns nearly coincide here, so their sources cannot be told apart reliably."
