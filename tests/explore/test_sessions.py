@@ -151,7 +151,7 @@ def test_files_from_windows_editors_open(tmp_path, encoding):
         ("1.5", "1,5", "line 7"),
         ("voices", "voice", "no preset 'voice'"),
         ("fastica", "os:system", "no method"),
-        ("version = 1", "version = 2", "version 2"),
+        ("version = 1", "version = 2", "says version = 2"),
         ("version = 1", "", "no version"),
         ("[scene]", "[layout]", r"\[scene\] or a \[files\]"),
         ("[scene]", "plugin = 'evil.py'\n[scene]", "plugin: unknown name"),

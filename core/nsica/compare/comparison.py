@@ -131,6 +131,7 @@ class Comparison:
                 if (method, number) not in self.attempts:
                     experiment = self._experiment(method, number)
                     attempt = _attempt(experiment, recording, overall, warm_up=number == 0)
+                    _ = attempt.measures  # computed here, so that a window's thread need not
                     self.attempts[method, number] = attempt
                     on_attempt(attempt)
         return self

@@ -105,7 +105,7 @@ def bars(comparison: Comparison, measure: str, label: str) -> Figure:
 
 def landscapes(experiment: TwoAngles) -> Figure:
     """Each divergence's surface with its learning path, then all the learning curves."""
-    figure, axes = _grid(-(-(len(experiment.landscapes) + 1) // 3), 3, 6.2)
+    figure, axes = _grid(-(-(len(experiment.landscapes) + 1) // 3), 3, 5.4)
     degrees, curves = np.degrees(experiment.angles), axes.flat[-1]
     for ax, landscape, colour in zip(axes.flat, experiment.landscapes, COLOURS, strict=False):
         surface = np.maximum(landscape.surface.T, 1e-12)
@@ -117,8 +117,8 @@ def landscapes(experiment: TwoAngles) -> Figure:
         ax.set(xticks=range(0, 181, 45), yticks=range(0, 181, 45))
         ax.set_title(landscape.title, fontsize=10)
         curves.semilogy(landscape.values, color=colour, label=landscape.title)
-    curves.set(xlabel="Step", ylabel="Divergence")
-    curves.legend(frameon=False, fontsize=8)
+    curves.set(xlabel="Step", ylabel="Divergence", box_aspect=1)
+    curves.legend(framealpha=0.9, fontsize=7)
     return figure
 
 

@@ -67,7 +67,7 @@ def _opening(comparison: Comparison) -> Html:
             _name(s.method),
             number(s.sir, ".1f"),
             number(s.predictability_error, ".3f"),
-            number(s.mixing_error, ".5f"),
+            number(s.mixing_error, ".6f"),
             number(s.kurtosis, ".1f"),
             number(s.seconds, ".2f"),
             number(PAPER_MINUTES.get(s.method, np.nan), ".1f"),
@@ -105,9 +105,9 @@ def _ranking(comparison: Comparison) -> Html:
     results = [verdict.result for verdict in judged]
     tested = len(results) - results.count("untested")
     text = (
-        f"Our results differ from {results.count('differs')} of the {tested} rankings in the "
-        "paper's text that this comparison can test. The audio and the implementations are ours, "
-        "and each verdict compares plain means, however close."
+        f"This comparison can test {tested} of the rankings of methods in the paper's text, and "
+        f"differs from {results.count('differs') or 'none'} of them. The audio and the "
+        "implementations are ours, and each verdict compares plain means, however close."
         if tested
         else "None of the paper's rankings can be tested with these methods and this input."
     )
@@ -142,7 +142,8 @@ def _compensation(comparison: Comparison) -> Html:
     text = (
         "The paper finds NB-ICA's negative free energy higher with the compensation. Here it is "
         f"higher in {(gain > 0).sum()} of {len(gain)} frames, and the mean difference is "
-        f"{number(gain.mean(), '+.5f')} nats per time step."
+        f"{number(gain.mean(), '+.5f')} nats per time step, which "
+        f"{'agrees with' if gain.mean() > 0 else 'differs from'} the paper."
     )
     return _section(title, text, picture(figures.free_energy(views), title))
 
@@ -182,7 +183,7 @@ def _mixing_error(comparison: Comparison) -> Html:
 def _means(comparison: Comparison) -> Html:
     if np.isnan(comparison.standings()[0].sir):
         return _section("Figs. 9 and 10", "These figures need the true sources.")
-    key = "Bars are means and dots are mixtures. Batch rivals are grey, online rivals light blue."
+    key = "Bars are means and dots are mixtures. Batch rivals are grey, online ones pale blue."
     sir = figures.bars(comparison, "sir", "SIR (dB)")
     gap = figures.bars(comparison, "predictability_error", "|F(source) − F(output)|")
     return join(
@@ -244,7 +245,9 @@ def _listening(comparison: Comparison) -> Html:
         header = ["", *(str(k) for k in range(1, max(map(len, rows))))]
         summary = tag("summary", f"Mixture {mixture + 1}: {recording.title}")
         opened = {} if mixture else {"open": ""}
-        mixtures.append(tag("details", summary, table(header, rows), **opened))
+        source = comparison.inputs[mixture]
+        about = tag("p", source.description if isinstance(source, Scene) else "", class_="note")
+        mixtures.append(tag("details", summary, about, table(header, rows), **opened))
     if any(isinstance(source, Scene) for source in comparison.inputs):
         mixtures.append(tag("details", tag("summary", "Credits"), tag("pre", credits())))
     text = f"Up to {PLAYED_SECONDS} s of every signal, at matched loudness, with each output's SIR."

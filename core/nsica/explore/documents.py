@@ -41,7 +41,8 @@ def read_document(path: Path) -> Table:
         raise InputError(f"{path} has no version. Begin it with the line: version = {VERSION}")
     if version != VERSION:
         raise InputError(
-            f"{path} has version {version!r}, and this nsica reads version {VERSION}. Update nsica."
+            f"{path} says version = {version!r}, and this nsica reads version = {VERSION}. "
+            "Correct that line, or update nsica if a newer one saved the file."
         )
     folder = path.resolve().parent
     return map_paths(document, lambda name: os.path.normpath(folder / name.replace("\\", "/")))
