@@ -11,12 +11,11 @@ from pydantic import BaseModel
 from nsica.aliases import Progress
 from nsica.export.outcome import Outcome
 from nsica.files import FileInput
+from nsica.plugins import loaded_plugins
 
 
 def python_lines(outcome: Outcome) -> str:
     """A script that leaves the run's arrays in `result`, whichever folder it is run from."""
-    from nsica.plugins import loaded_plugins
-
     imports, loading = _input_lines(outcome)
     imports += ["from nsica.methods import make_settings"]
     imports += [f"from nsica.run import {'Fork, ' if outcome.forks else ''}Run"]

@@ -61,6 +61,9 @@ def as_signal(columns: Columns, rate: float | None, assumed_rate: float | None) 
     ]
     rate = rate or columns.rate
     clocks = [n for n, role in enumerate(roles) if role == "time"]
+    if clocks and not (is_time := np.isfinite(values[:, clocks[0]])).all():
+        place = columns.locate(int(is_time.argmin()), clocks[0])
+        raise InputError(f"{place} is not a time. Correct or remove that row.")
     if rate is None and clocks:
         rate, remark = _rate_from_times(columns, clocks[0])
         notes.append(f"The time column gives a rate of {rate:g} Hz.{remark}")
@@ -111,8 +114,6 @@ def _rate_from_times(columns: Columns, n: int) -> tuple[float, str]:
     """Return the rate, and a remark if the rows are not evenly spaced."""
     times = np.asarray(columns.values[:, n], np.float64)
     steps = np.diff(times)
-    if not np.isfinite(times).all():
-        raise _rate_needed(f"{columns.locate(int(np.isfinite(times).argmin()), n)} is not a time.")
     if (steps < 0).any():
         raise _rate_needed(f"{columns.locate(int((steps < 0).argmax()) + 1, n)} goes back in time.")
     if not steps.any():
@@ -150,6 +151,7 @@ def _unit(columns: Columns, n: int, first: float, step: float) -> float:
     for unit in (1.0, 1e-3, 1e-6, 1e-9):
         if 1e9 < first * unit < 4e9 and step * unit <= 1:  # Unix time, 2001 to 2096
             return unit
-    if step >= 1:
+    could_be_days = 36_526 < first < 73_050 and step < 1e-4  # a spreadsheet's dates, from 2000
+    if step >= 1 or could_be_days:
         raise _rate_needed(f"The time column of {columns.file} has no unit, such as 'time (ms)'.")
     return 1.0

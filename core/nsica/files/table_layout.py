@@ -10,6 +10,7 @@ from nsica.errors import InputError
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # on a tie the earlier wins: commas may be decimal
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?", re.IGNORECASE)
 _STAMP = re.compile(r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T ])?\d+:\d\d(:\d\d)?([.,]\d+)?.{0,7}")
+_UNIT = re.compile(r"|[(\['].*[)\]']|\D{1,7}2?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Row = list[str]
@@ -23,12 +24,12 @@ class TableLayout:
     names: tuple[str, ...]  # of every column; empty strings where there is no header
     numeric: tuple[int, ...]
     stamps: int | None  # a column of clock times
-    text: tuple[int, ...]
+    unused: tuple[int, ...]  # columns of text, or with a name and no values
 
 
 def find_layout(file: str, lines: list[str]) -> TableLayout:
     splits = {separator: [_split(line, separator) for line in lines] for separator in _SEPARATORS}
-    separator = max(splits, key=lambda separator: _fitness(splits[separator]))
+    separator = max(splits, key=lambda separator: _fitness(splits[separator], separator))
     rows = splits[separator]
     data = [row for row in rows if _has_values(row)]
     if not data:
@@ -40,7 +41,9 @@ def find_layout(file: str, lines: list[str]) -> TableLayout:
     columns = [[row[n] for row in data if len(row) > n and row[n]] for n in range(width)]
     numeric = [n for n, cells in enumerate(columns) if _mostly(_NUMBER, cells)]
     stamps = next((n for n, cells in enumerate(columns) if _mostly(_STAMP, cells)), None)
-    first, names = _find_header(rows, width, numeric)
+    first = _first_data_line(rows, width, numeric)
+    names = _names(_header_rows(rows[:first], width, separator), width)
+    unused = (n for n in range(len(names)) if n not in numeric and n != stamps)
     return TableLayout(
         separator,
         _decimal_mark(file, [cell for n in numeric for cell in columns[n]]),
@@ -48,7 +51,7 @@ def find_layout(file: str, lines: list[str]) -> TableLayout:
         names,
         tuple(numeric),
         stamps,
-        tuple(n for n, cells in enumerate(columns) if cells and n not in numeric and n != stamps),
+        tuple(n for n in unused if names[n] or (n < width and columns[n])),
     )
 
 
@@ -85,45 +88,48 @@ def _usual_width(rows: list[Row]) -> int:
     return max(width for width, count in counts.items() if 4 * count > max(counts.values()))
 
 
-def _fitness(rows: list[Row]) -> tuple[bool, float]:
+def _fitness(rows: list[Row], separator: str) -> tuple[bool, float]:
     """Whether this split gives columns, and the share of its characters that are in values."""
     rows = [row for row in rows if row][-20:]
     cells = [cell for row in rows for cell in row]
     share = sum(len(cell) for cell in cells if _is_value(cell)) / max(1, sum(map(len, cells)))
-    return share > 0 and len(cells) >= 1.5 * len(rows), round(share, 1)
+    has_columns = share > 0 and len(cells) >= 1.5 * len(rows)
+    # Commas and spaces also occur inside cells, so the other marks are stronger evidence.
+    return has_columns, round(share, 1) + (0 if separator in ", " else 0.3)
 
 
-def _find_header(rows: list[Row], width: int, numeric: list[int]) -> tuple[int, tuple[str, ...]]:
-    """Return the first line of data and the names above it. Titles and notes are passed over."""
-
-    def numbers_in(row: Row) -> int:
-        return sum(bool(_NUMBER.fullmatch(row[n])) for n in numeric if n < len(row))
+def _first_data_line(rows: list[Row], width: int, numeric: list[int]) -> int:
+    """Pass over titles, headers and notes such as "rate, 250", but not a row with a bad cell."""
 
     def is_data(row: Row) -> bool:
-        return not _is_comment(row) and numbers_in(row) == len(numeric) and len(row) <= width
+        if not _has_values(row) or not width - 1 <= len(row) <= width:
+            return False
+        numbers = sum(bool(_NUMBER.fullmatch(row[n])) for n in numeric if n < len(row))
+        return numbers == len(numeric) or _is_value(row[0]) or row[0].lower() in ("", "nan")
 
-    first = next((i for i, row in enumerate(rows) if is_data(row)), None)
-    if first is None:
-        first = next(i for i, row in enumerate(rows) if _has_values(row))
-    above = [(i, row) for i, row in enumerate(rows[:first]) if row]
+    lines = [i for i, row in enumerate(rows) if _has_values(row)]
+    first = next((i for i in lines if is_data(rows[i])), lines[0])
+    if _is_default_header(rows[first], rows[first + 1 :]):
+        return first + 1
+    # Under a header, a row of values whose first cell is text is data, not a second header.
+    above = rows[max(0, first - 2) : first]
+    is_bad_row = [(len(row), _has_values(row)) for row in above] == [(width, False), (width, True)]
+    return first - is_bad_row
+
+
+def _header_rows(above: list[Row], width: int, separator: str) -> list[Row]:
+    """The rows just above the data that name every column, and perhaps some empty ones."""
     headers: list[Row] = []
-    for i, row in reversed(above):
-        has_gaps_only = all(_is_value(cell) or cell.lower() in ("", "nan") for cell in row[1:])
-        is_numbered = len(above) == 1 and not has_gaps_only and not _is_value(row[0])
-        if not headers and len(row) == width and _has_values(row) and not is_numbered:
-            # A first row with a bad cell is data, unless it reads as a note such as "rate, 250".
-            if _is_value(row[0]) or numbers_in(row) > 1 or row[0].lower() in ("", "nan"):
-                first = i
-                continue
+    for row in reversed([row for row in above if row]):
+        if _is_comment(row):
+            row = [row[0].lstrip("#%/ "), *row[1:]]
+            row = row[1:] if len(row) > width and not row[0] else row
+        if len(row) > width and not headers and separator != " ":
+            width = len(row)
+        if len(row) != width or _is_default_header(row, []):
             break
-        row = [row[0].lstrip("#%/ "), *row[1:]] if _is_comment(row) else row
-        row = row[1:] if len(row) > width and not row[0] else row
-        if len(row) != width:
-            break
-        headers.append(row)
-    if not headers and _is_default_header(rows[first], rows[first + 1 :]):
-        first += 1
-    return first, _names(headers[::-1], width)
+        headers.insert(0, row)
+    return headers
 
 
 def _is_default_header(row: Row, below: list[Row]) -> bool:
@@ -139,8 +145,8 @@ def _names(headers: list[Row], width: int) -> tuple[str, ...]:
     """The nearest header row names the columns, unless it holds units for the row above."""
     if not headers:
         return ("",) * width
-    if len(headers) > 1 and all(len(cell.strip("()[]'")) <= 7 for cell in headers[-1]):
-        pairs = zip(headers[-2], (unit.strip("()[]'") for unit in headers[-1]), strict=True)
+    if len(headers) > 1 and not _has_values(headers[-2]) and all(map(_UNIT.fullmatch, headers[-1])):
+        pairs = zip(headers[-2], (unit.strip("()[]'-") for unit in headers[-1]), strict=True)
         return tuple(f"{name} ({unit})" if unit else name for name, unit in pairs)
     return tuple(headers[-1])
 

@@ -1,6 +1,7 @@
 """CSV, TSV and plain text with one column of numbers for each sensor."""
 
 import csv
+import re
 import warnings
 from collections.abc import Iterator
 from itertools import islice
@@ -16,6 +17,7 @@ from nsica.errors import InputError
 from nsica.files.arrays import require_upright
 from nsica.files.columns import Columns
 from nsica.files.table_layout import TableLayout, find_layout
+from nsica.limits import MAX_CHANNELS, MIN_RATE
 from nsica.recording import require_supported
 from nsica.spool import Spool
 
@@ -27,9 +29,9 @@ def read_table(path: Path, progress: Progress, is_whole: bool) -> Columns:
     """`is_whole` says that every channel is wanted, so that too many are refused unread."""
     with _open(path) as file:
         layout = _layout(path, list(islice(file, _HEAD_LINES)))
-    if is_whole and len(layout.numeric) > _SPARE_COLUMNS + 64:
-        require_supported(1.0, len(layout.numeric))
-    kept = sorted({*layout.numeric, layout.stamps} - {None})
+    if is_whole and len(layout.numeric) > MAX_CHANNELS + _SPARE_COLUMNS:
+        require_supported(MIN_RATE, len(layout.numeric))
+    kept = [n for n in range(len(layout.names)) if n in layout.numeric or n == layout.stamps]
     values, lines = Spool((len(kept),), np.float64), Spool((), np.int64)
     clock, size = _Clock(), path.stat().st_size
     with _open(path) as file:
@@ -52,8 +54,8 @@ def read_table(path: Path, progress: Progress, is_whole: bool) -> Columns:
         locate,
         clock=None if layout.stamps is None else kept.index(layout.stamps),
         notes=tuple(
-            f"In {path.name}, column {layout.names[n] or n + 1!r} holds text and is left out."
-            for n in layout.text
+            f"In {path.name}, column {layout.names[n] or n + 1!r} was left out: it does not hold numbers."
+            for n in layout.unused
         ),
     )
 
@@ -63,7 +65,7 @@ def _open(path: Path) -> Any:
 
 
 def _layout(path: Path, head: list[str]) -> TableLayout:
-    if head and len(head) <= 64:
+    if head and len(head) <= MAX_CHANNELS:
         require_upright(path, len(head), max(len(head[-1].split(mark)) for mark in ",;\t"))
     try:
         return find_layout(path.name, head)
@@ -87,7 +89,6 @@ def _read_csv(file: IO[str], layout: TableLayout, first_line: int, **options: An
         keep_default_na=False,
         na_values=[""],
         low_memory=False,
-        float_precision="round_trip",
         **options,
     )
 
@@ -101,18 +102,20 @@ def _chunks(path: Path, file: IO[str], layout: TableLayout) -> Iterator[pd.DataF
         for chunk in _read_csv(file, layout, layout.first_line, chunksize=rows, dtype=dtype):
             chunk.index += layout.first_line
             if (line := chunk[width].first_valid_index()) is not None:
-                raise InputError(
-                    f"In {path.name}, row {line + 1} has a cell in column {width + 1}, but the "
-                    f"table has {width} columns. Correct that row."
-                )
+                raise _too_wide(path, line + 1, width)
             if len(chunk := chunk.dropna(how="all")):
                 yield chunk
     except pd.errors.ParserError as error:
-        reason = str(error).rpartition("error: ")[2].strip()
-        raise InputError(
-            f"The rows of {path.name} do not line up ({reason}, counting from row "
-            f"{layout.first_line + 1}). Give every row {width} cells."
-        ) from None
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise _too_wide(path, layout.first_line + int(found[1]), width) from None
+        raise InputError(f"{path.name} has a quotation mark left open. Remove it.") from None
+
+
+def _too_wide(path: Path, row: int, width: int) -> InputError:
+    return InputError(
+        f"In {path.name}, row {row} has a cell past column {width}, where the table ends. "
+        "Correct that row."
+    )
 
 
 def _numbers(cells: pd.Series, layout: TableLayout) -> Array:
@@ -135,13 +138,10 @@ class _Clock:
         text = text.str.replace(r"^(\d+:\d\d(\.\d+)?)$", r"0:\1", regex=True)  # minutes:seconds
         with warnings.catch_warnings(action="ignore"):
             times = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
-        if self._first is None:
-            self._first = times.iloc[0]
-        return (
-            (times - self._first).dt.total_seconds().to_numpy()
-            if times.notna().any()
-            else (np.full(len(cells), np.nan))
-        )
+        if times.isna().all():
+            return np.full(len(cells), np.nan)
+        self._first = self._first or times.min()
+        return (times - self._first).dt.total_seconds().to_numpy()
 
 
 def _describe_cell(path: Path, layout: TableLayout, line: int, column: int) -> str:
