@@ -1,20 +1,24 @@
 """The orthonormal transform that turns a frame's samples into cells, under which (8) holds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.fft import dct
 
 from nsica.aliases import Array
 
-BLOCK_SECONDS = 0.031
+BLOCK_SECONDS = 0.016  # between blocks, whose windows are twice as long
 LEAST_BLOCK = 64
 GAUSSIAN_FLATNESS = np.sqrt(2 / np.pi)
 
 
 @dataclass(frozen=True)
 class Blocks:
-    """Cosine transforms of consecutive blocks. The last takes the samples that are left over."""
+    """Cosine transforms of overlapping blocks (the MDCT), which end with the signal.
+
+    The last block takes the samples that are left over.
+    """
 
     length: int
     count: int
@@ -29,17 +33,33 @@ class Blocks:
         return np.r_[np.arange(self.count) * (self.length // self.count), self.length]
 
     def analyse(self, signals: Array) -> Array:
-        return self._transform(signals, 2)
+        return self._cosines(self._fold(np.array(signals, order="C"), 1), 2)
 
     def synthesise(self, cells: Array) -> Array:
-        return self._transform(cells, 3)
+        return self._fold(self._cosines(cells, 3), -1)
 
-    def _transform(self, signals: Array, kind: int) -> Array:
-        size, rest = divmod(self.length, self.count)
-        even = size * (self.count - bool(rest))
-        body = signals[:, :even].reshape(len(signals), -1, size)
-        found = dct(body, kind, norm="ortho").reshape(len(signals), -1)
-        return np.hstack([found, dct(signals[:, even:], kind, norm="ortho")]) if rest else found
+    def _cosines(self, signals: Array, last_kind: int) -> Array:
+        """DCT-IV suits a block that is folded at its end. The last block is not."""
+        size = self.length // self.count
+        split = size * (self.count - 1)
+        body = dct(signals[:, :split].reshape(len(signals), -1, size), 4, norm="ortho")
+        last = dct(signals[:, split:], last_kind, norm="ortho")
+        return np.hstack([body.reshape(len(signals), -1), last])
+
+    def _fold(self, signals: Array, sign: int) -> Array:
+        """Rotate, in place, the samples that mirror each other about each inner edge."""
+        size, (cosine, sine) = self.length // self.count, self._taper
+        blocks = signals[:, : size * self.count].reshape(len(signals), -1, size)
+        before, after = blocks[:, :-1, : -len(sine) - 1 : -1], blocks[:, 1:, : len(sine)]
+        sine = sign * sine
+        before[:], after[:] = cosine * before - sine * after, cosine * after + sine * before
+        return signals
+
+    @cached_property
+    def _taper(self) -> tuple[Array, Array]:
+        half = self.length // self.count // 2
+        angle = np.pi / 4 * (1 - (np.arange(half) + 0.5) / half)
+        return np.cos(angle), np.sin(angle)
 
 
 def non_gaussianity(cells: Array) -> float:

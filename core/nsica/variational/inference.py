@@ -21,7 +21,7 @@ SHEAR_PASSES = 3
 class Priors:
     """What is believed before the cells are seen."""
 
-    columns: Array  # (N, M) unit directions, where the search starts
+    columns: Array  # (N, M) expected unit directions
     direction_variance: Array  # (M,) of each direction about `columns`, per axis, in rad^2
     ard: Ard
     noise: Gamma  # (N,) precisions
@@ -35,15 +35,20 @@ class Inference:
     """
 
     def __init__(
-        self, cells: Array, weights: Array, priors: Priors, source_prior: SourcePrior[Any]
+        self,
+        cells: Array,
+        weights: Array,
+        priors: Priors,
+        source_prior: SourcePrior[Any],
+        start: Array,
     ) -> None:
         self.weights, self.priors, self.source_prior = weights, priors, source_prior
         self._weighted = cells * weights
         self._energy = np.einsum("nt,nt->n", self._weighted, cells)
         self.noise = priors.noise
         sensors, outputs = priors.columns.shape
-        loudness, sources = self._first_guess(cells)
-        self.mixing = priors.columns * loudness
+        loudness, sources = self._first_guess(cells, start)
+        self.mixing = start * loudness
         self._set_covariance(np.zeros((outputs, sensors, sensors)))
         across = np.eye(sensors) - np.einsum("im,jm->mij", priors.columns, priors.columns)
         self._pull = across / (loudness**2 * priors.direction_variance)[:, None, None]
@@ -56,7 +61,7 @@ class Inference:
     def sweeps(self, most: int, tolerance: float) -> Iterator[Factor]:
         """Yield after each update, until no source's image moves by `tolerance` of the whole."""
         for _ in range(most):
-            before = self.mixing
+            before = self.columns
             # q(A) has no width until this first update, so the bound starts here.
             self.update_mixing()
             yield factors.MIXING
@@ -72,7 +77,8 @@ class Inference:
             yield self.source_prior.factor
             self.update_sources()
             yield factors.SOURCES
-            if np.abs(self.mixing - before).max() < tolerance * np.abs(before).max():
+            turn = np.abs(self.columns - before).max(axis=0) * self.lengths
+            if turn.max() <= tolerance * self.lengths.max():
                 return
 
     def update_sources(self) -> None:
@@ -161,9 +167,9 @@ class Inference:
         noise = np.mean(1 / self.noise.mean) / self.weights
         return (power * self.mean**2 / (noise + hiding)).sum(axis=1)
 
-    def _first_guess(self, cells: Array) -> tuple[Array, Array]:
+    def _first_guess(self, cells: Array, columns: Array) -> tuple[Array, Array]:
         """Each column's loudness, and sources of unit power, by a regularised inverse."""
-        columns, noise = self.priors.columns, np.mean(1 / self.noise.mean)
+        noise = np.mean(1 / self.noise.mean)
         power = np.vdot(cells, cells) / cells.shape[1] + noise
         ridge = (RIDGE + noise / power) * np.eye(columns.shape[1])
         sources = np.linalg.solve(columns.T @ columns + ridge, columns.T) @ cells

@@ -35,6 +35,7 @@ def noise_prior(variances: Array, measured: float, count: float) -> Gamma:
     """Precisions worth `count` cells, for (N,) `variances` brought near the measured level."""
     variances = np.maximum(variances, variances.max() / WIDEST_RATIO)
     level = variances.mean()
+    variances = variances**0.8 * level / np.mean(variances**0.8)
     shape = np.full(len(variances), count / 2)
     return Gamma(shape, shape * variances * np.clip(level, LO * measured, HI * measured) / level)
 

@@ -23,7 +23,7 @@ class VariationalSettings(Settings):
         structural=True,
     )
     sweeps: int = setting(
-        8,
+        20,
         "Sweeps",
         "The most passes over all the factors.",
         low=1,

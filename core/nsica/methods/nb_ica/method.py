@@ -8,6 +8,7 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.inspection import Snapshot, Update
 from nsica.methods.base import Frame, Layout, OnlineMethod, Step
+from nsica.methods.nb_ica.bundles import Rays
 from nsica.methods.nb_ica.scout import scout
 from nsica.methods.nb_ica.settings import NbSettings
 from nsica.methods.nb_ica.tracks import Tracks
@@ -20,6 +21,8 @@ from nsica.variational.inference import Inference, Priors
 from nsica.variational.noise import cell_weights, measure_noise, noise_prior
 
 BLUR0, BLUR1, BLUR2, KEEP, CLEAR, FAINT = 1e-4, 1.0, 0.1, 0.1, 8.0, 1e-3
+RISE, BLUR3, WEAK, SURE = 1.5, 1.5, 0.05, 8
+TEMPER = 4.0
 DEBUG: list = []
 
 
@@ -30,6 +33,8 @@ class Posterior:
     noise: Array
     sources: Any
     level: Array
+    floor: float = np.inf
+    rays: Rays | None = None
 
 
 class NbIca(OnlineMethod[NbSettings, Posterior]):
@@ -56,19 +61,22 @@ class NbIca(OnlineMethod[NbSettings, Posterior]):
     def step(self, prior: Posterior, frame: Frame) -> Step[Posterior]:
         given, seconds, length = self.settings, self.layout.frame_seconds, self.layout.frame_length
         cells = self.blocks.analyse(frame.samples.T)
-        measured = measure_noise(cells, True) or prior.noise.mean()
+        measured = min(measure_noise(cells, True) or prior.floor, RISE * prior.floor)
+        measured = measured if np.isfinite(measured) else 1e-4
         noise = noise_prior(prior.noise, measured, 2 * given.noise_strength)
         expected = prior.tracks.predict(seconds, given.forgetting)
-        seen = scout(cells, self.blocks.edges, measured, expected)
+        rays = Rays.of(cells, self.blocks.edges, measured)
+        seen = scout(cells, rays, prior.rays or rays, expected)
         tracks = seen.tracks
         speed = BLUR1 * (tracks.velocity**2).sum(axis=0) + BLUR2 * tracks.speed_variance
         recent = tracks.silence < 1.5 * seconds
         blur = BLUR0 + (speed[recent] if recent.any() else speed).max() * seconds**2 / 12
+        blur = max(blur, BLUR0 + BLUR3 * seen.turns.max() ** 2 / 12)
         weights = cell_weights(cells, noise, blur)
         keep = (1 - given.forgetting) * KEEP * (prior.tracks.silence == 0) * ~seen.jumped
         priors = Priors(
             tracks.columns,
-            tracks.variance,
+            tracks.variance / TEMPER,
             prior.ard.predict(1 - given.forgetting),
             noise,
             self.source_prior.predict(prior.sources, keep),
@@ -80,10 +88,12 @@ class NbIca(OnlineMethod[NbSettings, Posterior]):
                 columns=np.where(seen.jumped, expected.columns, tracks.columns),
                 direction_variance=np.where(seen.jumped, expected.variance, tracks.variance),
             )
-            parts.append(Inference(cells[:, :cut], weights[:cut], old, self.source_prior))
+            parts.append(
+                Inference(cells[:, :cut], weights[:cut], old, self.source_prior, old.columns)
+            )
             for _ in parts[0].sweeps(given.sweeps, given.tolerance):
                 pass
-        fit = Inference(cells[:, cut:], weights[cut:], priors, self.source_prior)
+        fit = Inference(cells[:, cut:], weights[cut:], priors, self.source_prior, seen.start)
         parts.append(fit)
 
         def snapshot() -> Snapshot:
@@ -105,8 +115,17 @@ class NbIca(OnlineMethod[NbSettings, Posterior]):
         level = np.where(active, np.maximum(power, 0.95 * prior.level), prior.level)
         columns = fit.columns
         angle = np.arccos(np.clip((columns * tracks.columns).sum(axis=0), -1, 1))
+        strayed = np.abs((columns * seen.start).sum(axis=0)) < np.cos(0.15)
+        sure = (
+            ~strayed
+            | ((power > WEAK * power.max()) & ~seen.jumped.any())
+            | (rays.presence(columns).sum(axis=1) > SURE)
+        )
+        active &= sure | tracks.unused
         lost = active & (angle > tracks.reach())
-        after = tracks.restart(lost, columns).update(columns, fit.information(), active, seconds)
+        after = tracks.jump(lost, columns).update(
+            columns, fit.information() / TEMPER, active, seconds
+        )
         path = np.tile(after.columns, (PATH_POINTS, 1, 1))
         path[np.linspace(0, length, PATH_POINTS) < cut] = parts[0].columns
         variance = np.mean(fit.mean**2 + fit.variance, axis=1)
@@ -124,4 +143,6 @@ class NbIca(OnlineMethod[NbSettings, Posterior]):
             surprise=float(0.5 * (active * fit.information()) @ angle**2 / length),
             noise=1 / fit.noise.mean,
         )
-        return Posterior(after, fit.ard, 1 / fit.noise.mean, fit.belief.posterior, level), record
+        return Posterior(
+            after, fit.ard, 1 / fit.noise.mean, fit.belief.posterior, level, measured, rays
+        ), record

@@ -9,6 +9,7 @@ from nsica.aliases import Array
 UNKNOWN = 1.0  # rad^2, the variance of a direction about which nothing is known
 FIRST_SPEED = 0.4  # rad/s, the standard deviation of a new column's velocity
 COAST_SECONDS = 2.0  # how long an unseen column keeps its velocity
+SECOND_THOUGHTS = 3.0  # seconds
 WANDER, TURN = 0.5, 4.0
 
 
@@ -26,12 +27,21 @@ class Tracks:
     covariance: Array  # of direction with velocity
     speed_variance: Array
     silence: Array  # seconds since each source was active; infinite if it never was
+    former: Array  # (N, M) where the columns were before the last jump
+    since_jump: float  # seconds
 
     @classmethod
     def unknown(cls, columns: Array) -> "Tracks":
         ones = np.ones(columns.shape[1])
         return cls(
-            columns, 0 * columns, UNKNOWN * ones, 0 * ones, FIRST_SPEED**2 * ones, np.inf * ones
+            columns=columns,
+            velocity=0 * columns,
+            variance=UNKNOWN * ones,
+            covariance=0 * ones,
+            speed_variance=FIRST_SPEED**2 * ones,
+            silence=np.inf * ones,
+            former=columns,
+            since_jump=np.inf,
         )
 
     @property
@@ -60,6 +70,8 @@ class Tracks:
             shrink * fade * carried,
             speed_variance,
             self.silence + seconds,
+            self.former,
+            self.since_jump + seconds,
         )
 
     def update(self, found: Array, information: Array, active: Array, seconds: float) -> "Tracks":
@@ -79,6 +91,8 @@ class Tracks:
             left * self.covariance,
             np.maximum(0, self.speed_variance - gain * self.covariance**2),
             np.where(active, 0, self.silence),
+            self.former,
+            self.since_jump,
         )
 
     def restart(self, which: Array, columns: Array) -> "Tracks":
@@ -92,9 +106,24 @@ class Tracks:
             speed_variance=np.where(which, FIRST_SPEED**2, self.speed_variance),
         )
 
+    def jump(self, which: Array, columns: Array) -> "Tracks":
+        """As `restart`, but remember for a while where all the columns were."""
+        moved = self.restart(which, columns)
+        if not which.any() or self.is_unsettled:
+            return moved
+        return replace(moved, former=self.columns, since_jump=0.0)
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether the last jump may yet turn out to have been another column's."""
+        return self.since_jump < SECOND_THOUGHTS
+
+    def widen(self, variance: Array) -> "Tracks":
+        return replace(self, variance=self.variance + variance)
+
     def reach(self) -> Array:
         """(M,) the angle beyond which a column cannot have drifted, but must have jumped."""
-        return 0.25 + 4 * np.sqrt(self.variance)
+        return 0.35 + 4 * np.sqrt(self.variance)
 
 
 UNTIMED = 0.03
