@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from nsica.aliases import Array
 
 LEAST_HOP = 8
+RAMP_TAPS = 3
 
 
 def quick_hop(samples: float) -> int:
@@ -29,10 +30,14 @@ class ShortTime:
         self.offsets = np.arange(-hop, hop) + 0.5
         self.window = np.cos(np.pi * self.offsets / (2 * hop))
 
-    @property
-    def time_variance(self) -> float:
-        """Of the energy within one window, in samples squared."""
-        return float(np.average(self.offsets**2, weights=self.window**2))
+        # Within a window, time is nearly a sum of sines, and a sine shifts the spectrum.
+        harmonics = np.arange(1, RAMP_TAPS + 1)
+        sines = np.sin(np.pi * np.outer(self.offsets, harmonics) / hop) * self.window[:, None]
+        weights, misfit, *_ = np.linalg.lstsq(sines, self.offsets * self.window)
+        self.ramp = weights * (-1.0) ** harmonics / 2
+        """The transform of t x(t) is -i sum_j ramp_j (X[k - j] - X[k + j]), with t in samples."""
+        self.ramp_error = float(misfit[0]) / hop
+        """The mean square of what that misses, in samples squared."""
 
     def analyse(self, padded: Array, margin: int) -> Array:
         """(margin + length + margin, channels) samples -> (windows, 2, channels, hop + 1)."""

@@ -26,7 +26,7 @@ class OlgpSpectralSettings(OlgpSettings):
         log=True,
     )
     envelope_bins: int = setting(
-        3,
+        1,
         "Envelope reach",
         "How many frequency bins on either side are averaged into a source's envelope.",
         low=0,
@@ -34,7 +34,7 @@ class OlgpSpectralSettings(OlgpSettings):
         unit="bins",
     )
     firmness: float = setting(
-        4.0,
+        10.0,
         "Envelope weight",
         "How firmly a cell's variance is tied to the envelope: half the Student-t's degrees of "
         "freedom.",

@@ -17,6 +17,7 @@ from nsica.tracking.cells import compiled, smooth
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior, SourceModel
 
 LEAST_SHARE = 1e-3
+BROAD_REACH = 10
 
 
 class SpectralSources(SourceModel[Array]):
@@ -66,20 +67,38 @@ def _refit(
 ) -> None:
     """Fill in the `new` variances, and the `ratio` of the envelope to them."""
     count, components, outputs, width = means.shape
-    power, near_power, near_share = np.empty(width), np.empty(width), np.empty(width)
-    for b in range(count):
-        for m in range(outputs):
+    power, size, root = np.empty((count, width)), np.empty((count, width)), np.empty((count, width))
+    sizes, roots = np.empty(width), np.empty(width)
+    fine, broad = np.empty(width), np.empty(width)
+    for m in range(outputs):
+        for b in range(count):
             for k in range(width):
-                power[k] = 0.0
+                power[b, k] = 0.0
             for r in range(components):
                 for k in range(width):
-                    power[k] += means[b, r, m, k] ** 2 / components
-            smooth(power, reach, near_power)
-            smooth(shares[b, m], reach, near_share)
+                    power[b, k] += means[b, r, m, k] ** 2 / components
+            for k in range(width):
+                size[b, k], root[b, k] = np.sqrt(power[b, k]), np.sqrt(shares[b, m, k]) + 1e-9
+        for b in range(count):
+            before, after = max(b - 1, 0), min(b + 1, count - 1)
+            for k in range(width):
+                sizes[k] = size[before, k] + size[b, k] + size[after, k]
+                roots[k] = root[before, k] + root[b, k] + root[after, k]
+            _local_ratio(sizes, roots, reach, fine)
+            _local_ratio(sizes, roots, BROAD_REACH, broad)
             for k in range(width):
                 # A variance that reached zero could never grow again.
                 least = old[b, m, k] * min(1.0, LEAST_SHARE / (shares[b, m, k] + 1e-12))
-                envelope = max(near_power[k] / (near_share[k] + 1e-12), least)
-                expected = power[k] + old[b, m, k] * (1 - shares[b, m, k])
+                envelope = max(fine[k] * np.sqrt(fine[k] * broad[k]), least)
+                expected = power[b, k] + old[b, m, k] * (1 - shares[b, m, k])
                 new[b, m, k] = (firmness * envelope + expected) / (firmness + 1)
                 ratio[b, m, k] = envelope / new[b, m, k]
+
+
+@compiled
+def _local_ratio(above: Array, below: Array, reach: int, out: Array) -> None:
+    sums = np.empty(len(out))
+    smooth(above, reach, out)
+    smooth(below, reach, sums)
+    for k in range(len(out)):
+        out[k] /= sums[k]

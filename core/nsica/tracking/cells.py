@@ -9,7 +9,7 @@ A column that is uncertain, or that moves within a block, leaks its source in ev
 so a cell's noise is n = floor + sum_m blur_m (v_m + mu_m^2).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -91,6 +91,35 @@ def infer(
         determinants,
         misfit,
     )
+
+
+def steadied(blocks: Blocks, velocities: Array, sources: Array) -> Blocks:
+    """The blocks as if the columns stood still within each: x - t A' s(t).
+
+    `velocities` is (B, M, N), and `sources` holds (B, R, M, K) cells.
+    """
+    if blocks.ramp is None:
+        return blocks
+    cells = blocks.cells.copy()
+    _subtract_motion(cells, blocks.ramp, np.ascontiguousarray(velocities), sources)
+    return replace(blocks, cells=cells)
+
+
+@compiled
+def _subtract_motion(cells: Array, ramp: Array, velocities: Array, sources: Array) -> None:
+    count, _, outputs, width = sources.shape
+    timed = np.empty(width)
+    for b in range(count):
+        for m in range(outputs):
+            for r in range(2):
+                other, sign = sources[b, 1 - r, m], 1 - 2 * r
+                for k in range(width):
+                    timed[k] = 0.0
+                for j in range(1, len(ramp) + 1):
+                    _add_scaled(timed[j:], sign * ramp[j - 1], other[: width - j])
+                    _add_scaled(timed[: width - j], -sign * ramp[j - 1], other[j:])
+                for n in range(cells.shape[2]):
+                    _add_scaled(cells[b, r, n], -velocities[b, m, n], timed)
 
 
 @compiled

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.tracking.cells import GATE, Inference, infer
+from nsica.tracking.cells import GATE, Inference, infer, steadied
 from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
-from nsica.tracking.path import Path, knot_weights, turn
+from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 
 TRUST = 0.5
 LEAST_BLUR = 1e-6
@@ -31,6 +31,7 @@ class Fit:
         self.hypothesis, self.blocks, self.noise = hypothesis, blocks, noise
         self._refit, self._bend_limits = refit, bend_limits
         self.weights = knot_weights(blocks.times)
+        self._steady, self._slopes = blocks, velocity_weights(blocks.times)
         self.owners = np.arange(len(blocks.times))[:, None], hypothesis.owners(blocks.times)
         self._move_to(hypothesis.path, np.zeros((len(blocks.times), len(hypothesis.known))))
 
@@ -43,6 +44,9 @@ class Fit:
     def refit_sources(self) -> None:
         """Let the source model, and the noise of each cell, follow the last pass."""
         self.cell_prior = self._refit(self.inference.sources)
+        velocities = self.path.angles(self._slopes)[:, :, None] @ self._bases[:, :, 1:]
+        means = self.inference.sources.means
+        self._steady = steadied(self.blocks, velocities[:, :, 0][self.owners], means)
         _, outputs, sensors = self.columns.shape
         if sensors > outputs:
             # What no column can reach (a source too many, coloured noise) must not pull at them.
@@ -113,4 +117,4 @@ class Fit:
         return spread
 
     def _infer(self, columns: Array, blur: Array, gate: float | None = None) -> Inference:
-        return infer(self.blocks, columns, blur, self.floor, self.cell_prior, gate)
+        return infer(self._steady, columns, blur, self.floor, self.cell_prior, gate)

@@ -5,13 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.tracking.path import UNKNOWN, ColumnBelief, Path, PathPrior, knot_weights, turn
+from nsica.tracking.path import (
+    UNKNOWN,
+    ColumnBelief,
+    Path,
+    PathPrior,
+    knot_weights,
+    turn,
+    velocity_weights,
+)
 from nsica.tracking.scout import Lead, Sightings, best_lead
 
 EXPLAINED = 0.1  # radians: Fisher scoring closes such a gap without help
 LEAST_SIGHTINGS = 6
-LEAST_BLENDED = 20
-BLENDED_SHARE = 0.1  # of all sightings
+LEAST_BLENDED = 10
+BLENDED_SHARE = 0.03  # of all sightings
 HALO = 0.25
 BUSY = 0.3  # a column with this many sightings for each of a lead's, at the same time, is taken
 JUMP_ODDS = 1e-3
@@ -55,14 +63,15 @@ class Newcomer:
 
 
 def propose(
-    carried: Hypothesis, sightings: Sightings, times: Array, newcomer: Newcomer
+    carried: Hypothesis, sightings: Sightings, newcomer: Newcomer
 ) -> tuple[Hypothesis, list[tuple[int, Lead]]]:
     """Give leads to the outputs that expect them or are vacant; list the rest as possible jumps."""
     outputs = len(carried.known)
+    times = sightings.grid
     weights = knot_weights(times)
     columns = carried.path.columns(weights)
     own = sightings.near(columns, EXPLAINED) & carried.known
-    is_stray = ~own.any(axis=1)
+    is_stray = ~(own | _in_halo(sightings, columns, own)).any(axis=1)
     hypothesis, jumps, taken = carried, [], np.zeros(outputs, bool)
     for _ in range(outputs + 1):
         if is_stray.sum() < LEAST_SIGHTINGS or taken.all():
@@ -75,12 +84,12 @@ def propose(
             break
         first, last = fresh[len(fresh) // 8], fresh[-1]
         elsewhere = own & ~along[:, None]
-        meanwhile = elsewhere[(sightings.times >= first) & (sightings.times <= last)].sum(axis=0)
+        during = (sightings.times >= first) & (sightings.times <= last)
+        meanwhile = elsewhere[during].sum(axis=0)
         earlier = elsewhere[sightings.times < first].sum(axis=0)
         middle = np.searchsorted(times, lead.time).clip(0, len(times) - 1)
-        sounding = columns[middle, elsewhere.any(axis=0)]
-        if _may_be_blend(line[middle], sounding) and len(fresh) < max(
-            LEAST_BLENDED, BLENDED_SHARE * len(sightings)
+        if _may_be_blend(line[middle], columns[middle, meanwhile > 0]) and len(fresh) < max(
+            LEAST_BLENDED, BLENDED_SHARE * during.sum()
         ):
             continue
         expected, jumped = _odds(carried, lead)
@@ -155,6 +164,13 @@ def _loudest_sensor(column: Array) -> Array:
     return np.eye(len(column))[abs(column).argmax()]
 
 
+def _in_halo(sightings: Sightings, columns: Array, own: Array) -> Array:
+    """(T, M): sightings a little off a column that most others of their time confirm."""
+    near = sightings.near(columns, HALO)
+    by_time = sightings.blocks == np.arange(len(sightings.grid))[:, None]
+    return near & (by_time @ (2.0 * own - near) > 0)[sightings.blocks]
+
+
 def _may_be_blend(direction: Array, sounding: Array) -> bool:
     """Two sources in one tile can pass for a third, near one of them or anywhere between."""
     if not len(sounding):
@@ -166,8 +182,8 @@ def _may_be_blend(direction: Array, sounding: Array) -> bool:
 
 def _odds(carried: Hypothesis, lead: Lead) -> tuple[Array, Array]:
     """(M,) how much likelier than anywhere a column is at the lead: by its path, and by a jump."""
-    position, later = knot_weights(lead.time + np.array([0, 1e-3]))
-    weights = np.array([position, (later - position) / 1e-3])
+    time = np.array([lead.time])
+    weights = np.concatenate([knot_weights(time), velocity_weights(time)])
     misses = weights @ (_follow(carried.path, lead).knots - carried.path.knots)
     covariance = weights @ carried.path.knot_covariance() @ weights.T
     covariance += np.diag([0.02**2, lead.velocity_variance + 0.02**2])

@@ -16,6 +16,7 @@ from nsica.inspection import Factor
 from nsica.shorttime import ShortTime
 
 T = TypeVar("T")
+SMEAR = 4.0
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,18 @@ class Blocks:
 
     cells: Array  # (B, R, N, K), float64, C order
     times: Array  # (B,) rising centres, in frames from the frame's start; past 1 is look-ahead
-    smear: float  # variance of time within a block, in frames squared
+    smear: float  # variance of time within a block that `ramp` leaves, in frames squared
     weight: float = 1.0  # 1 / redundancy: a half for windows that overlap by half
+    ramp: Array | None = None  # `ShortTime.ramp` in frames, to take out motion within a block
 
     @classmethod
     def short_time(cls, transform: ShortTime, padded: Array, margin: int) -> "Blocks":
         """The frame's short-time transform."""
         times = transform.centres / transform.length
-        smear = transform.time_variance / transform.length**2
-        return cls(transform.analyse(padded, margin), times, smear, weight=0.5)
+        smear = SMEAR * transform.ramp_error / transform.length**2
+        return cls(
+            transform.analyse(padded, margin), times, smear, 0.5, transform.ramp / transform.length
+        )
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         hypothesis, leads = carried, list[tuple[int, Lead]]()
         if self.settings.restarts:
             sightings = Sightings.of(spectrogram, noise.variance)
-            hypothesis, leads = propose(carried, sightings, spectrogram.times, self.newcomer)
+            hypothesis, leads = propose(carried, sightings, self.newcomer)
         fit = begin(place(hypothesis))
         if hypothesis is not carried:
             yield self._update(graph.LEADS, fit)

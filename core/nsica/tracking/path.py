@@ -30,6 +30,11 @@ def knot_weights(times: Array) -> Array:
     return weights
 
 
+def velocity_weights(times: Array) -> Array:
+    """(T, 4): theta'(t) is this times the knots."""
+    return (np.vander(np.minimum(times, 1.0), 3, increasing=True) * [1, 2, 3]) @ _HERMITE[1:]
+
+
 def transition(decay: Array) -> tuple[Array, Array]:
     """(M, 2, 2) F and Q of one frame: the end's state is F start + N(0, bend Q)."""
     lags = np.append((_NODES + 1) / 2, 1.0)
@@ -68,7 +73,7 @@ def _each_direction(matrices: Array, directions: int) -> Array:
 
 
 class PerColumn:
-    """For dataclasses whose fields are all arrays with one row for each column (or sighting)."""
+    """For dataclasses whose fields are all arrays with one row for each column."""
 
     def take(self, rows: Any) -> Self:
         return type(self)(**{name: value[rows] for name, value in vars(self).items()})

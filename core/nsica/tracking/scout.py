@@ -11,7 +11,6 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.tracking.cells import compiled
 from nsica.tracking.model import Blocks
-from nsica.tracking.path import PerColumn
 
 TILE = 4  # bins
 PURITY = 40.0  # a tile's power along its main direction, over all the rest
@@ -22,22 +21,30 @@ TOP_SPEED = 1.0  # radians per frame
 
 
 @dataclass(frozen=True)
-class Sightings(PerColumn):
+class Sightings:
     """T tiles that hold one source each."""
 
+    grid: Array  # (B,) the times at which tiles lie
     directions: Array  # (T, N), of unit length and either sign
     blocks: Array  # (T,) index, rising
-    times: Array  # (T,)
     purity: Array  # (T,)
 
     @classmethod
     def of(cls, blocks: Blocks, noise: float) -> "Sightings":
         directions, purity = _main_directions(blocks.cells, noise)
         rows, tiles = np.nonzero(purity > PURITY)
-        return cls(directions[rows, tiles], rows, blocks.times[rows], purity[rows, tiles])
+        times = (blocks.times[1:] + blocks.times[:-1]) / 2
+        return cls(times, directions[rows, tiles], rows, purity[rows, tiles])
+
+    @property
+    def times(self) -> Array:
+        return self.grid[self.blocks]
+
+    def take(self, rows: Array) -> "Sightings":
+        return Sightings(self.grid, self.directions[rows], self.blocks[rows], self.purity[rows])
 
     def __len__(self) -> int:
-        return len(self.times)
+        return len(self.blocks)
 
     def near(self, columns: Array, angle: float) -> Array:
         """(T, M): which sightings lie within `angle` of which of the (B, M, N) columns."""
@@ -71,7 +78,7 @@ def best_lead(stray: Sightings, every: Sightings) -> Lead:
     time, column, velocity = _vote(stray.directions, stray.times, seeds)
     lead = Lead(time, column, velocity, np.array([time]), np.inf)
     for sightings in (stray, every):
-        line = lead.columns(sightings.times)
+        line = lead.columns(sightings.grid)[sightings.blocks]
         cosines = (line * sightings.directions).sum(axis=1)
         members = abs(cosines) > np.cos(ON_LINE)
         if not members.any():
@@ -130,18 +137,18 @@ def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, 
 def _main_directions(cells: Array, noise: float) -> tuple[Array, Array]:
     """Each tile's main direction, by two steps of the power method, and its purity."""
     count, components, sensors, width = cells.shape
-    directions = np.zeros((count, width // TILE, sensors))
-    purity = np.zeros((count, width // TILE))
-    tile, along = np.empty((sensors, components * TILE)), np.empty(components * TILE)
-    size = components * TILE
-    for b in range(count):
+    directions = np.zeros((count - 1, width // TILE, sensors))
+    purity = np.zeros((count - 1, width // TILE))
+    size = 2 * components * TILE
+    tile, along = np.empty((sensors, size)), np.empty(size)
+    for b in range(count - 1):
         for j in range(width // TILE):
             total, strongest, loudest = 0.0, 0.0, 0
             for n in range(sensors):
                 power = 0.0
-                for r in range(components):
+                for r in range(2 * components):
                     for k in range(TILE):
-                        tile[n, r * TILE + k] = cells[b, r, n, j * TILE + k]
+                        tile[n, r * TILE + k] = cells[b + r % 2, r // 2, n, j * TILE + k]
                         power += tile[n, r * TILE + k] ** 2
                 total += power
                 if power > strongest:
