@@ -12,7 +12,7 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.methods.fixed_mixing import EMPTY_AXIS
 
-WEAKEST_AXIS = 0.02
+WEAKEST_AXIS = 0.004
 """Added to each axis's share of the strongest one's power, lest whitening blow up mere noise."""
 
 

@@ -15,6 +15,8 @@ from nsica.methods.parzen.likelihood_ratio import LikelihoodRatio
 from nsica.settings import Settings, setting
 
 SCAN_SHARE = 0.3
+MOST_FOR_SCAN_ALONE = 8
+START_STEPS = 100
 
 
 class ParzenSettings(Settings):
@@ -48,12 +50,9 @@ class ParzenIca(WhitenedIca[S]):
         return 100_000
 
     def demix(self, white: Array, progress: Progress) -> Array:
+        demixing = self._start(white.T.copy(), lambda share: progress(SCAN_SHARE * share))
         width, most = self._width(len(white)), self.settings.iterations
         signals = spread_draw(white, self.most_samples, self.settings.seed).T.copy()
-        # Any two mixtures of many sources look independent, so the scan needs the full ratio.
-        demixing = scan(
-            LikelihoodRatio.with_window(width), signals, lambda share: progress(SCAN_SHARE * share)
-        )
         steps = islice(descend(self.objective_for(width), demixing, signals), most + 1)
         for done, step in enumerate(steps):
             progress(SCAN_SHARE + (1 - SCAN_SHARE) * done / most)
@@ -64,6 +63,16 @@ class ParzenIca(WhitenedIca[S]):
         grid = Grid(self._width(len(output)), nodes_per_width=4)
         density = np.interp(AMPLITUDES, grid.nodes, grid.window @ grid.shares(output))
         return "The Parzen density of this output over the whole recording.", density
+
+    def _start(self, signals: Array, progress: Progress) -> Array:
+        """Any two mixtures of many sources look independent, so the start uses the full ratio."""
+        ratio = LikelihoodRatio.with_window(rule_of_thumb(signals.shape[1]))
+        demixing = scan(ratio, signals, progress)
+        if len(signals) > MOST_FOR_SCAN_ALONE:
+            for step in islice(descend(ratio, demixing, signals), START_STEPS):
+                progress(1.0)
+                demixing = step[0]
+        return demixing
 
     def _width(self, samples: int) -> float:
         return self.settings.window * rule_of_thumb(min(samples, self.most_samples))
