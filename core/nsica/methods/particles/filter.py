@@ -16,7 +16,7 @@ from nsica.records import PATH_POINTS, FrameRecord
 from nsica.settings import Settings, setting
 
 BLOCK_SECONDS = 0.03
-LEAST_BLOCK = 32
+LEAST_BLOCK = 64
 BLOCK_DRAW = 128
 EVIDENCE = 15.0
 """How many independent samples a block is worth. Neighbouring samples of sound are not."""
@@ -57,7 +57,8 @@ class ParticleSettings(Settings):
     drift: float = setting(
         10.0,
         "Drift",
-        "How far a column's random walk strays in a second. Less is steadier; more follows faster.",
+        "How far a column's random walk strays in a second of sound; slowly sampled signals "
+        "walk more slowly. Less is steadier; more follows faster.",
         low=0.5,
         high=90.0,
         unit="°",
@@ -80,7 +81,9 @@ class ParticleFilter(OnlineMethod[S, Belief[C]]):
         blocks = max(1, min(wanted, layout.frame_length // LEAST_BLOCK))
         self._edges = np.linspace(0, layout.frame_length, blocks + 1).astype(int)
         self._knots = np.r_[0, (self._edges[:-1] + self._edges[1:]) // 2, layout.frame_length]
-        self._stride = np.radians(settings.drift) * np.sqrt(layout.frame_seconds / blocks)
+        # At low rates a block is long but holds no more evidence, so its step must not grow.
+        seconds = min(layout.frame_seconds / blocks, 1.5 * BLOCK_SECONDS)
+        self._stride = np.radians(settings.drift) * np.sqrt(seconds)
 
     @abstractmethod
     def first_cloud(self, columns: Array) -> C:
