@@ -16,7 +16,7 @@ from nsica.scores import Scoreboard
 from nsica_gui.outcome import Activity, Material, Outcome
 from nsica_gui.worker import Cancelled
 
-SLICE_SECONDS = 0.025
+SLICE_SECONDS = 0.015
 
 
 @dataclass(frozen=True)

@@ -40,13 +40,11 @@ def launch(options: argparse.Namespace) -> int:
     if options.snapshot:
         QLoggingCategory.setFilterRules("default.warning=false")  # Qt's notes on having no screen
     application = QApplication.instance() or QApplication(["nsica"])
-    # The window waits this long for the interpreter each time that the worker holds it.
-    sys.setswitchinterval(0.0005)
     window = Window(experiment, None if options.snapshot else QSettings("nsica", "nsica"))
     try:
         _open(window, options)
         window.show()
-        gc.freeze()  # a full collection of all that is set up by now would stall the display
+        keep_responsive()
         if options.snapshot:
             _take_snapshot(window, options)
             return 0
@@ -59,6 +57,12 @@ def launch(options: argparse.Namespace) -> int:
     if not has_stopped:
         os._exit(status)  # compilation cannot be interrupted, and nothing is left to save
     return status
+
+
+def keep_responsive() -> None:
+    """Tune the interpreter for a window that shares it with a busy thread."""
+    sys.setswitchinterval(0.0005)  # how long the window waits each time that it needs a turn
+    gc.freeze()  # a full collection of all that is set up by now would stall the display
 
 
 def _open(window: Window, options: argparse.Namespace) -> None:

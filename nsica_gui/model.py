@@ -283,7 +283,8 @@ class Workbench(QObject):
             if self.is_running and (self.pace == FLAT_OUT or outcome.material.is_growing):
                 self._clock = math.inf
             elif self.is_running and outcome.view.frames >= job.frames_in(self._clock):
-                self._clock += elapsed * self.pace
+                # The first frame is not kept waiting.
+                self._clock = max(self._clock + elapsed * self.pace, outcome.view.frame_seconds)
             is_complete = outcome.view.frames >= job.frames_in(job.wanted_seconds)
             is_overdue = now - self._waiting_since > PATIENCE_SECONDS
             if job is self._shown or is_complete or is_overdue:

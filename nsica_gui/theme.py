@@ -42,7 +42,9 @@ class Theme:
         opacity: float = 1.0,
     ) -> QPen:
         """A pen whose width is in pixels, and grows in projector mode."""
-        return pg.mkPen(faded(colour, opacity), width=width * self.scale**1.5, style=style)
+        pen = QPen(faded(colour, opacity), width * self.scale**1.5, style)
+        pen.setCosmetic(True)
+        return pen
 
 
 # The source colours are Okabe and Ito's, which stay apart under each kind of colour blindness.

@@ -45,7 +45,7 @@ class Activity(Rows):
 
     def draw(self, outcome: Outcome) -> None:
         view, colours, outputs = outcome.view, theme(), outcome.view.layout.outputs
-        self.set_rows((*(f"y{m + 1}" for m in range(outputs)), "count"))
+        self.set_rows(outcome, (*(f"y{m + 1}" for m in range(outputs)), "count"))
         if view.active is None:
             return
         for m in range(outputs):

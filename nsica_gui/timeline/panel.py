@@ -1,7 +1,8 @@
 """One row of the timeline: a heading, a plot with the cursor on it, and a read-out."""
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -55,6 +56,7 @@ class Panel(pg.GraphicsWidget):
         self.chooser.setParent(timeline.view.viewport())
         self.chooser.textActivated.connect(self.choose)
         self._choices: list[str] = []
+        self._read: object = None
         self.canvas = Canvas(self)
         self.axis = Axis("left", parent=self, linkView=self.canvas)
         self._header = Sketch(self, self._paint_header)
@@ -66,7 +68,6 @@ class Panel(pg.GraphicsWidget):
         self._playhead.setPen(Qt.PenStyle.NoPen)
         self.canvas.sigYRangeChanged.connect(lambda: self._grid.update())
         self.visibleChanged.connect(self.place_widgets)
-        self.geometryChanged.connect(self.place_widgets)
 
     def draw(self, outcome: Outcome) -> None:
         raise NotImplementedError
@@ -111,12 +112,13 @@ class Panel(pg.GraphicsWidget):
             self._header.setToolTip(tooltip(self.explain(outcome)))
             if not self.absence:
                 self.draw(outcome)
-        self.canvas.end()
         self.refresh_cursor()
 
     def refresh_cursor(self) -> None:
         self._marks.update()
-        self._readout.update()
+        if self._read != (self.outcome, self.model.cursor, self.choice):
+            self._read = self.outcome, self.model.cursor, self.choice
+            self._readout.update()
 
     def refresh_playhead(self) -> None:
         player, plot = self.timeline.listening.player, self._marks.rect
@@ -150,15 +152,16 @@ class Panel(pg.GraphicsWidget):
     def arrange(self) -> None:
         width, (left, right) = self.width(), gutters()
         top = self.header_height(width)
-        plot = QRectF(left, top, width - left - right, max(0, self.height() - top - 5))
+        plot = QRectF(left, top, max(1, width - left - right), max(1, self.height() - top - 5))
         self._header.place(QRectF(0, 0, width, top))
         self.canvas.setGeometry(plot)
         self.axis.setGeometry(QRectF(MARGIN, top, left - MARGIN, plot.height()))
-        self._grid.place(QRectF(0, top, plot.right(), plot.height() + 1))
+        self._grid.place(plot.adjusted(0, 0, 0, 1))
         self._marks.place(plot)
         self._readout.place(QRectF(plot.right() + MARGIN, top, right - 2 * MARGIN, plot.height()))
         for part in (self.canvas, self._grid, self._marks, self._readout):
             part.setVisible(not self.absence)
+        self.axis.setRange(*self.canvas.viewRange()[1])
         self.axis.setVisible(bool(self.axis_title) and not self.absence)
         self.refresh_playhead()
         self.place_widgets()
@@ -172,10 +175,6 @@ class Panel(pg.GraphicsWidget):
             int(self.width()) - MARGIN - width, int(self.y()) + 3, width, height
         )
 
-    def resizeEvent(self, event: Any) -> None:
-        self.arrange()
-        self.timeline.invalidate()
-
     @property
     def plot_rect(self) -> QRectF:
         return self._marks.rect
@@ -188,10 +187,10 @@ class Panel(pg.GraphicsWidget):
     def paint_grid(self, painter: QPainter, box: QRectF) -> None:
         plot, (low, high) = self.plot_rect, self.canvas.viewRange()[1]
         painter.setPen(QColor(theme().grid))
-        for _, values in self.axis.tickValues(low, high, plot.height()):
-            for value in values:
-                y = round(plot.bottom() - plot.height() * (value - low) / (high - low))
-                painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
+        step = self.axis.tickSpacing(low, high, plot.height())[0][0]
+        for tick in range(math.ceil(low / step), math.floor(high / step) + 1):
+            y = round(plot.bottom() - plot.height() * (tick * step - low) / (high - low))
+            painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
 
     def paint_readout(self, painter: QPainter, box: QRectF) -> None:
         outcome, colours = self.outcome, theme()

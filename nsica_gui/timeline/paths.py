@@ -24,6 +24,7 @@ MOST_TRUTH_POINTS = 20_000
 class Paths(Curves):
     title = "Column paths"
     help = "Where each source is, as the method believes."
+    axis_title = "degrees"
     lacks = "mixing columns or delays"
 
     def __init__(self, timeline: "Timeline") -> None:

@@ -9,7 +9,7 @@ from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import small_font
 from nsica_gui.theme import theme
 from nsica_gui.timeline.panel import MARGIN, Panel
-from nsica_gui.timeline.sketch import RIGHT, write
+from nsica_gui.timeline.sketch import RIGHT, Sketch, write
 
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
@@ -20,7 +20,9 @@ class Rows(Panel):
 
     def __init__(self, timeline: "Timeline") -> None:
         self.names: tuple[str, ...] = ()
+        self._inks: list[str] = []
         super().__init__(timeline)
+        self._labels = Sketch(self, self._paint_labels)
 
     def note(self, outcome: Outcome, row: int) -> str:
         """What stands to the right of a row."""
@@ -33,10 +35,18 @@ class Rows(Panel):
         """Pixels kept free at both ends of a row."""
         return 0
 
-    def set_rows(self, names: tuple[str, ...]) -> None:
-        self.names = names
-        self.canvas.set_limits(-max(1, len(names)), 0)
-        self._grid.update()
+    def set_rows(self, outcome: Outcome, names: tuple[str, ...]) -> None:
+        inks = [self.colour(outcome, row) for row in range(len(names))]
+        if (names, inks) != (self.names, self._inks):
+            self.names, self._inks = names, inks
+            self.canvas.set_limits(-max(1, len(names)), 0)
+            self._labels.update()
+
+    def arrange(self) -> None:
+        super().arrange()
+        plot = self.plot_rect
+        self._labels.place(QRectF(MARGIN, plot.top(), plot.left() - MARGIN - 6, plot.height()))
+        self._labels.setVisible(not self.absence)
 
     def row_rect(self, row: int) -> QRectF:
         plot = self.plot_rect
@@ -44,17 +54,10 @@ class Rows(Panel):
         return QRectF(plot.left(), plot.top() + row * height, plot.width(), height)
 
     def paint_grid(self, painter: QPainter, box: QRectF) -> None:
-        painter.setFont(small_font())
-        for row, name in enumerate(self.names if self.outcome else ()):
-            assert self.outcome is not None
-            rect = self.row_rect(row)
-            painter.setPen(QColor(theme().grid))
-            painter.drawLine(
-                QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y())
-            )
-            rect.setRight(rect.left() - 6)
-            rect.setLeft(MARGIN + self.inset())
-            write(painter, rect, name, self.colour(self.outcome, row), RIGHT)
+        painter.setPen(QColor(theme().grid))
+        for row in range(len(self.names)):
+            middle = self.row_rect(row).center().y()
+            painter.drawLine(QLineF(box.left(), middle, box.right(), middle))
 
     def paint_readout(self, painter: QPainter, box: QRectF) -> None:
         painter.setFont(small_font())
@@ -64,3 +67,11 @@ class Rows(Panel):
             rect.setLeft(box.left())
             rect.setRight(box.right() - self.inset())
             write(painter, rect, self.note(self.outcome, row), theme().text, may_wrap=True)
+
+    def _paint_labels(self, painter: QPainter, box: QRectF) -> None:
+        painter.setFont(small_font())
+        for row, (name, ink) in enumerate(zip(self.names, self._inks, strict=True)):
+            rect = self.row_rect(row)
+            rect.setLeft(box.left() + self.inset())
+            rect.setRight(box.right())
+            write(painter, rect, name, ink, RIGHT, may_wrap=True)

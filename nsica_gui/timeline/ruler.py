@@ -1,36 +1,34 @@
 """The time axis under the panels."""
 
+import math
 from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from nsica.display.narration import clock
-from nsica_gui.plotting import Axis, small_font, style_axis
+from nsica.display.narration import LONG_SECONDS, clock
+from nsica_gui.plotting import round_step, small_font
 from nsica_gui.theme import theme
 from nsica_gui.timeline.sketch import RIGHT, Sketch, gutters, write
 
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
 
-LONG_SECONDS = 120
-"""Past this, times read as minutes and seconds."""
+TICK_PIXELS = 80
 _CLOCK_STEPS = (15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
-class TimeAxis(Axis):
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        step = super().tickSpacing(low, high, size)[0][0]
-        if high > LONG_SECONDS and step > 10:
-            step = next((round_ for round_ in _CLOCK_STEPS if round_ >= step), step // 2e3 * 3600)
-        return [(step, 0)]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.range[1] <= LONG_SECONDS:
-            return super().tickStrings(values, scale, spacing)
-        decimals = len(f"{spacing:.6f}".rstrip("0").partition(".")[2])
-        return [clock(value, decimals) for value in values]
+def ticks(start: float, end: float, most: float) -> list[tuple[float, str]]:
+    """Round times and their labels: seconds, or minutes and seconds on a long axis."""
+    least, is_long = (end - start) / max(most, 1), end > LONG_SECONDS
+    step = round_step(least)
+    if is_long and step > 10:
+        hours = 3600 * round_step(least / 3600)
+        step = next((round_ for round_ in _CLOCK_STEPS if round_ >= least), hours)
+    decimals = max(0, -math.floor(math.log10(step)))
+    times = [n * step for n in range(math.ceil(start / step), math.floor(end / step + 1e-9) + 1)]
+    return [(at, clock(at, decimals) if is_long else f"{at:.{decimals}f}") for at in times]
 
 
 class Ruler(pg.GraphicsWidget):
@@ -39,32 +37,38 @@ class Ruler(pg.GraphicsWidget):
     def __init__(self, timeline: "Timeline") -> None:
         super().__init__()
         self._timeline = timeline
-        self._back = Sketch(self, self._paint)
-        self._axis = TimeAxis("bottom", parent=self)
+        self._span = timeline.span
+        self._sketch = Sketch(self, self._paint)
         self.setZValue(10)
 
     @staticmethod
     def needed_height() -> int:
-        return round(25 * theme().scale)
+        return round(24 * theme().scale)
 
     def arrange(self, width: float, bottom: float) -> None:
-        height, (left, right) = self.needed_height(), gutters()
+        height = self.needed_height()
         self.setGeometry(0, bottom - height, width, height)
-        self._back.place(QRectF(0, 0, width, height))
-        style_axis(self._axis)
-        self._axis.setStyle(tickLength=4, hideOverlappingLabels=False)
-        self._axis.setHeight(height)
-        self._axis.setGeometry(QRectF(left, 0, width - left - right, height))
+        self._sketch.place(QRectF(0, 0, width, height))
 
     def refresh(self) -> None:
-        if list(self._timeline.span) != self._axis.range:
-            self._axis.setRange(*self._timeline.span)
-            self._back.update()
+        if self._span != self._timeline.span:
+            self._span = self._timeline.span
+            self._sketch.update()
 
     def _paint(self, painter: QPainter, box: QRectF) -> None:
-        colours = theme()
+        colours, (start, end), (left, right) = theme(), self._span, gutters()
+        width, line, text = (
+            box.width() - left - right,
+            QColor(colours.line),
+            box.adjusted(0, 3, 0, 0),
+        )
         painter.fillRect(box, QColor(colours.paper))
-        painter.fillRect(QRectF(0, 0, box.width(), 1), QColor(colours.line))
+        painter.fillRect(QRectF(0, 0, box.width(), 1), line)
         painter.setFont(small_font())
-        unit = "min:s" if self._timeline.span[1] > LONG_SECONDS else "s"
-        write(painter, box.adjusted(0, 2, -10, 0), f"time ({unit})", colours.muted, RIGHT)
+        unit = "min:s" if end > LONG_SECONDS else "s"
+        write(painter, text.adjusted(0, 0, -10, 0), f"time ({unit})", colours.muted, RIGHT)
+        for at, label in ticks(start, end, width / TICK_PIXELS / colours.scale):
+            x = round(left + width * (at - start) / (end - start))
+            painter.fillRect(QRectF(x, 0, 1, 5), line)
+            text.moveLeft(x - text.width() / 2)
+            painter.drawText(text, Qt.AlignmentFlag.AlignCenter, label)

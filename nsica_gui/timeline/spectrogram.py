@@ -51,7 +51,7 @@ class Spectrogram(Panel):
         unit = 1000 if waveforms.rate >= 4000 else 1
         self.set_axis_title("kHz" if unit > 1 else "Hz")
         top = waveforms.rate / 2 / unit
-        self.canvas.set_limits(0, top)
+        self.canvas.setRange(xRange=(start, end), yRange=(0, top))
         step = (end - start) / min(MOST_COLUMNS, self.canvas.pixels)
         count = int((min(end, waveforms.seconds) - start) / step + 1e-6)
         self._image.setVisible(count > 0)

@@ -37,10 +37,9 @@ class Timeline(QWidget):
         self._followed = 0.0
         self._fitted: object = None
 
-        self.view = pg.GraphicsLayoutWidget()
+        self.view = pg.GraphicsView()
         self.view.setAccessibleName("Timeline")
         self.view.viewport().installEventFilter(Gestures(self))
-        self.view.ci.setSpacing(0)
         self.ruler = Ruler(self)
         self.view.scene().addItem(self.ruler)
         self.scroller = Scroller(self.view)
@@ -78,16 +77,15 @@ class Timeline(QWidget):
         """Show just these entries of `PANELS`."""
         wanted = set(names)
         for panel in self.panels.values():
-            self.view.ci.removeItem(panel)
             panel.hide()
         self.panels = {}
         for name, kind in PANELS.items():
             if name in wanted:
                 if name not in self._built:
                     self._built[name] = kind(self)
-                panel = self.panels[name] = self._built[name]
-                self.view.ci.addItem(panel, len(self.panels) - 1, 0)
-                panel.show()
+                    self.view.scene().addItem(self._built[name])
+                self.panels[name] = self._built[name]
+                self.panels[name].show()
         self._restyle()
         self.panels_changed.emit()
 
@@ -167,13 +165,12 @@ class Timeline(QWidget):
         spare = size.height() - self.ruler.needed_height() - sum(least)
         share = max(0.0, spare) / max(1.0, sum(plot[1] for plot in plots))
         heights = [int(need + share * plot[1]) for need, plot in zip(least, plots, strict=True)]
+        top = 0
         for panel, height in zip(panels, heights, strict=True):
-            panel.setMinimumHeight(height)
-            panel.setMaximumHeight(height)
+            panel.setGeometry(0, top, size.width(), height)
             panel.arrange()
-        total = sum(heights) + self.ruler.needed_height()
-        self.view.ci.setContentsMargins(0, 0, 0, max(total, size.height()) - sum(heights))
-        self.view.setMinimumHeight(total)
+            top += height
+        self.view.setMinimumHeight(top + self.ruler.needed_height())
         self._place_ruler()
         self.invalidate()
 

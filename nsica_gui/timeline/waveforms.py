@@ -49,7 +49,7 @@ class Lanes(Rows):
     def draw(self, outcome: Outcome) -> None:
         names, waveforms = track_names(outcome, self.group), waveforms_of(outcome, self.group)
         is_new = names != self.names
-        self.set_rows(names)
+        self.set_rows(outcome, names)
         if is_new:
             self.buttons.set_tracks(names)
             self.place_widgets()

@@ -6,6 +6,8 @@ from nsica.diagnose.traces import unreliable
 from nsica.history import HistoryView
 
 RECENT_SECONDS = 1.0
+LONG_SECONDS = 120
+"""Past this, times read as minutes and seconds."""
 
 
 def clock(seconds: float, decimals: int = 2) -> str:
@@ -15,7 +17,7 @@ def clock(seconds: float, decimals: int = 2) -> str:
 
 
 def moment(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds < 120 else clock(seconds)
+    return f"{seconds:.2f} s" if seconds <= LONG_SECONDS else clock(seconds)
 
 
 def narrate(view: HistoryView, frame: int) -> str:
