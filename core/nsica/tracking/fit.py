@@ -11,7 +11,7 @@ from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
 from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 
-TRUST = 0.5
+TRUST = 0.75
 LEAST_BLUR = 1e-6
 MOST_BLUR = 0.01
 LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance

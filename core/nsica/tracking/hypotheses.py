@@ -14,15 +14,17 @@ from nsica.tracking.path import (
     turn,
     velocity_weights,
 )
-from nsica.tracking.scout import Lead, Sightings, best_lead
+from nsica.tracking.scout import ON_LINE, Lead, Sightings, best_lead
 
 EXPLAINED = 0.1  # radians: Fisher scoring closes such a gap without help
 LEAST_SIGHTINGS = 6
 LEAST_BLENDED = 10
 BLENDED_SHARE = 0.03  # of all sightings
+CLEAR_SHARE = 0.25
 HALO = 0.25
 BUSY = 0.3  # a column with this many sightings for each of a lead's, at the same time, is taken
 JUMP_ODDS = 1e-3
+VACANT_ODDS = 0.5
 SURPRISE_ODDS = 0.05  # that a path bent more in a silence than its kernel allows
 SURPRISE = np.diag([0.15**2, 0.1**2])
 ANY_SPEED = 0.2**2
@@ -47,6 +49,14 @@ class Hypothesis:
 
 
 @dataclass(frozen=True)
+class Jump:
+    """A lead that no output expects."""
+
+    lead: Lead
+    odds: dict[int, float]  # the outputs that may have jumped to it
+
+
+@dataclass(frozen=True)
 class Newcomer:
     """The prior of a column that has not been seen before, in frames."""
 
@@ -64,57 +74,64 @@ class Newcomer:
 
 def propose(
     carried: Hypothesis, sightings: Sightings, newcomer: Newcomer
-) -> tuple[Hypothesis, list[tuple[int, Lead]]]:
+) -> tuple[Hypothesis, list[Jump]]:
     """Give leads to the outputs that expect them or are vacant; list the rest as possible jumps."""
-    outputs = len(carried.known)
-    times = sightings.grid
-    weights = knot_weights(times)
+    outputs, grid, times = len(carried.known), sightings.grid, sightings.times
+    weights = knot_weights(grid)
     columns = carried.path.columns(weights)
-    own = sightings.near(columns, EXPLAINED) & carried.known
-    is_stray = ~(own | _in_halo(sightings, columns, own)).any(axis=1)
+    own, is_stray = _claim(sightings, columns, carried.path.variance(weights), carried.known)
     hypothesis, jumps, taken = carried, [], np.zeros(outputs, bool)
     for _ in range(outputs + 1):
         if is_stray.sum() < LEAST_SIGHTINGS or taken.all():
             break
         lead = best_lead(sightings.take(is_stray), sightings)
-        line = lead.columns(times)
-        along = sightings.near(line[:, None], EXPLAINED)[:, 0]
-        fresh, is_stray = sightings.times[along & is_stray], is_stray & ~along
+        line = lead.columns(grid)
+        along = sightings.angles(line[:, None])[:, 0] < EXPLAINED
+        fresh, is_stray = times[along & is_stray], is_stray & ~along
         if min(len(fresh), len(lead.seen)) < LEAST_SIGHTINGS:
             break
-        first, last = fresh[len(fresh) // 8], fresh[-1]
+
+        # A column that is seen elsewhere at the same time is not the one.
         elsewhere = own & ~along[:, None]
-        during = (sightings.times >= first) & (sightings.times <= last)
-        meanwhile = elsewhere[during].sum(axis=0)
-        earlier = elsewhere[sightings.times < first].sum(axis=0)
-        middle = np.searchsorted(times, lead.time).clip(0, len(times) - 1)
-        if _may_be_blend(line[middle], columns[middle, meanwhile > 0]) and len(fresh) < max(
-            LEAST_BLENDED, BLENDED_SHARE * during.sum()
-        ):
+        first = fresh[len(fresh) // 8]
+        during = (times >= first) & (times <= fresh[-1])
+        meanwhile, earlier = elsewhere[during].sum(axis=0), elsewhere[times < first].sum(axis=0)
+        free = np.exp(-np.minimum(meanwhile, 30) / 2) * (meanwhile <= BUSY * len(lead.seen))
+        expected, jumped = _odds(carried, lead) * free * ~taken
+        expected *= np.exp(-np.minimum(earlier, 30) / 2)
+
+        middle = min(np.searchsorted(grid, lead.time), len(grid) - 1)
+        blend = _may_be_blend(line[middle], columns[middle, elsewhere.any(axis=0)])
+        if blend and len(fresh) < max(LEAST_BLENDED, BLENDED_SHARE * during.sum()):
             continue
-        expected, jumped = _odds(carried, lead)
-        expected = np.where(carried.known, expected, 0.5) * np.exp(-np.minimum(earlier, 30) / 2)
-        odds = (expected + jumped) * np.exp(-np.minimum(meanwhile, 30) / 2)
-        odds[taken | (meanwhile > BUSY * len(lead.seen))] = 0
-        output = int(odds.argmax())
-        if odds[output] == 0:
+        has_room = hypothesis.known.sum() < len(lead.column)
+        if has_room and _may_be_blend(line[middle], columns[middle, hypothesis.known]):
+            # A vacant column waits at right angles, and finds a true newcomer by itself.
+            expected[~hypothesis.known] *= len(fresh) > CLEAR_SHARE * len(sightings)
+        if max(expected.max(), jumped.max()) == 0:
             continue
-        taken[output] = True
+        if expected.max() < jumped.max():
+            likeliest = np.argsort(-jumped)[:2]
+            odds = {int(m): jumped[m] for m in likeliest if jumped[m] > 1e-3 * jumped.max()}
+            jumps.append(Jump(lead, odds))
+            continue
+        output = int(expected.argmax())
+        taken[output], columns[:, output] = True, line
         own[:, output] |= along
-        columns[:, output] = line
-        if expected[output] < jumped[output]:
-            jumps.append((output, lead))
-        elif carried.known[output]:
-            path = _follow(carried.path.take([output]), lead)
-            hypothesis = replace(hypothesis, path=hypothesis.path.put([output], path))
-        else:
-            prior, path = newcomer.along(lead, _loudest_sensor(lead.column))
-            hypothesis = Hypothesis(
-                hypothesis.prior.put([output], prior),
-                hypothesis.path.put([output], path),
-                hypothesis.known | (np.arange(outputs) == output),
-            )
+        hypothesis = _assign(hypothesis, output, lead, newcomer)
     return hypothesis, jumps
+
+
+def _assign(hypothesis: Hypothesis, output: int, lead: Lead, newcomer: Newcomer) -> Hypothesis:
+    if hypothesis.known[output]:
+        path = _follow(hypothesis.path.take([output]), lead)
+        return replace(hypothesis, path=hypothesis.path.put([output], path))
+    prior, path = newcomer.along(lead, _loudest_sensor(lead.column))
+    return Hypothesis(
+        hypothesis.prior.put([output], prior),
+        hypothesis.path.put([output], path),
+        hypothesis.known | (np.arange(len(hypothesis.known)) == output),
+    )
 
 
 def with_jump(
@@ -164,11 +181,21 @@ def _loudest_sensor(column: Array) -> Array:
     return np.eye(len(column))[abs(column).argmax()]
 
 
-def _in_halo(sightings: Sightings, columns: Array, own: Array) -> Array:
-    """(T, M): sightings a little off a column that most others of their time confirm."""
-    near = sightings.near(columns, HALO)
+def _claim(
+    sightings: Sightings, columns: Array, variance: Array, known: Array
+) -> tuple[Array, Array]:
+    """(T, M) the column that explains each sighting best, if any; (T,) which are stray.
+
+    Those in the halo of a column that most others of their time confirm are neither.
+    """
+    angles = np.where(known, sightings.angles(columns), np.pi)
+    width = variance[sightings.blocks] + ON_LINE**2
+    best = (angles**2 / width + np.log(width) + 1e6 * (angles > EXPLAINED)).argmin(axis=1)
+    own = (angles <= EXPLAINED) & (best[:, None] == np.arange(len(known)))
+    near = angles < HALO
     by_time = sightings.blocks == np.arange(len(sightings.grid))[:, None]
-    return near & (by_time @ (2.0 * own - near) > 0)[sightings.blocks]
+    halo = near & (by_time @ (2.0 * own - near) > 0)[sightings.blocks]
+    return own, ~(own | halo).any(axis=1)
 
 
 def _may_be_blend(direction: Array, sounding: Array) -> bool:
@@ -180,8 +207,8 @@ def _may_be_blend(direction: Array, sounding: Array) -> bool:
     return bool(near or np.linalg.norm(rest) < EXPLAINED)
 
 
-def _odds(carried: Hypothesis, lead: Lead) -> tuple[Array, Array]:
-    """(M,) how much likelier than anywhere a column is at the lead: by its path, and by a jump."""
+def _odds(carried: Hypothesis, lead: Lead) -> Array:
+    """(2, M) how much likelier than anywhere a column is at the lead: by its path, and by a jump."""
     time = np.array([lead.time])
     weights = np.concatenate([knot_weights(time), velocity_weights(time)])
     misses = weights @ (_follow(carried.path, lead).knots - carried.path.knots)
@@ -196,7 +223,8 @@ def _odds(carried: Hypothesis, lead: Lead) -> tuple[Array, Array]:
 
     expected = density(covariance) + SURPRISE_ODDS * density(4 * covariance + SURPRISE)
     nearness = 1 + np.cos(np.linalg.norm(misses[:, 0], axis=1))
-    return expected, JUMP_ODDS * nearness / 2
+    jumped = JUMP_ODDS * nearness / 2 * carried.known
+    return np.array([np.where(carried.known, expected, VACANT_ODDS), jumped])
 
 
 def _follow(path: Path, lead: Lead) -> Path:

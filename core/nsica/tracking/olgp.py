@@ -17,7 +17,7 @@ from nsica.settings import Settings, setting
 from nsica.shorttime import ShortTime, quick_hop
 from nsica.tracking import graph
 from nsica.tracking.fit import Fit
-from nsica.tracking.hypotheses import Hypothesis, Newcomer, place_vacant, propose, with_jump
+from nsica.tracking.hypotheses import Hypothesis, Jump, Newcomer, place_vacant, propose, with_jump
 from nsica.tracking.model import Blocks, SourceModel
 from nsica.tracking.noise import NoiseFloor
 from nsica.tracking.path import ColumnBelief, knot_weights
@@ -152,7 +152,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         place = partial(place_vacant, scatter=scatter, newcomer=self.newcomer)
         yield Update(graph.NOISE, lambda: self._snapshot(begin(place(carried))))
 
-        hypothesis, leads = carried, list[tuple[int, Lead]]()
+        hypothesis, leads = carried, list[Jump]()
         if self.settings.restarts:
             sightings = Sightings.of(spectrogram, noise.variance)
             hypothesis, leads = propose(carried, sightings, self.newcomer)
@@ -160,10 +160,16 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         if hypothesis is not carried:
             yield self._update(graph.LEADS, fit)
         yield from self._sweep(fit)
-        for output, lead in leads:
-            rival = self._try_jump(fit, output, lead, begin)
-            if rival is not None:
-                fit = rival
+        for jump in leads:
+            best, score = fit, sum(fit.terms().values()) + JUMP_NATS
+            for output, odds in jump.odds.items():
+                if output in dict(fit.hypothesis.jumps):
+                    continue
+                rival = self._try_jump(fit, output, jump.lead, begin)
+                if rival is not None and sum(rival.terms().values()) + np.log(odds) > score:
+                    best, score = rival, sum(rival.terms().values()) + np.log(odds)
+            if best is not fit:
+                fit = best
                 yield self._update(graph.JUMP, fit)
 
         posterior, record = self._conclude(prior, fit, noise, carried)
@@ -197,8 +203,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         for _ in self._sweep(rival):
             pass
         old, new = rival.path.columns(knot_weights(np.array([time])))[0, [output, -1]]
-        better = sum(rival.terms().values()) - sum(fit.terms().values())
-        return rival if better > JUMP_NATS and abs(old @ new) < np.cos(LEAST_JUMP) else None
+        return rival if abs(old @ new) < np.cos(LEAST_JUMP) else None
 
     def _update(self, factor: Factor, fit: Fit) -> Update:
         return Update(factor, partial(self._snapshot, fit))

@@ -46,9 +46,10 @@ class Sightings:
     def __len__(self) -> int:
         return len(self.blocks)
 
-    def near(self, columns: Array, angle: float) -> Array:
-        """(T, M): which sightings lie within `angle` of which of the (B, M, N) columns."""
-        return abs(np.einsum("tmn,tn->tm", columns[self.blocks], self.directions)) > np.cos(angle)
+    def angles(self, columns: Array) -> Array:
+        """(T, M) from each sighting to each of the (B, M, N) columns."""
+        cosines = np.einsum("tmn,tn->tm", columns[self.blocks], self.directions)
+        return np.arccos(np.minimum(abs(cosines), 1))
 
 
 @dataclass(frozen=True)
