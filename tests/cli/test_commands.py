@@ -33,10 +33,11 @@ def command(line):
     ("flags", "keywords"),
     [
         ("", {}),
-        ("--method nb-ica --no-wishart --frame-seconds 0.1", {"method": "nb-ica", "wishart": False, "frame_seconds": 0.1}),
+        ("--frame-seconds 0.1", {"frame_seconds": 0.1}),
+        ("--method nb-ica --no-wishart", {"method": "nb-ica", "wishart": False}),
         ("--method fastica --sources 1", {"method": "fastica", "n_sources": 1}),
     ],
-)  # fmt: skip
+)
 def test_separate_gives_the_numbers_of_the_library(x, flags, keywords):
     assert command(f"separate x.wav --out out --export npz {flags}") == 0
     result, arrays = nsica.separate(x, 16_000, **keywords), np.load("out/arrays.npz")
@@ -69,7 +70,7 @@ def test_a_delay_is_reported_and_changes_the_method(x, capsys):
 
 def test_check_takes_a_choice_of_channels_from_a_table(x, capsys):
     np.savetxt("x.csv", np.c_[x, 0 * x], delimiter=",", header="a,b,c,d")
-    for channels, kinds in [("1-2", []), ("a,b 4", ["silent-channel"]), ("b", ["mono"])]:
+    for channels, kinds in [("1-2", []), ("a,b,4", ["silent-channel"]), ("b", ["mono"])]:
         assert command(f"check x.csv --rate 250 --json --channels {channels}") == 0
         assert [f["kind"] for f in json.loads(capsys.readouterr().out)["findings"]] == kinds
 

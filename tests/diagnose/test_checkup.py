@@ -44,6 +44,11 @@ def test_level_alone_is_no_fault(x, gains):
     assert examine(x * gains) == ([], 2)
 
 
+def test_a_quiet_white_source_is_not_mistaken_for_hiss():
+    sources = np.random.default_rng(0).laplace(size=(20_000, 2))
+    assert examine(sources @ [[1, 1e-4], [1, -1e-4]]) == ([], 2)
+
+
 def test_mono(x):
     assert examine(x[:, 0]) == (["mono"], 1)
 

@@ -72,6 +72,8 @@ def test_frames_hold_the_traces_exactly(outcome, folder):
         "mixing_error_s2": outcome.scores.mixing_error[:, 1],
     }.items():
         np.testing.assert_array_equal(np.array(columns[name], float), expected)
+    slopes = np.tan(np.radians(np.array(columns["angle_y1"], float)))
+    np.testing.assert_allclose(slopes, view.mixing[:, 1, 0] / view.mixing[:, 0, 0])
     assert {"surprise", "movement_y1", "width_y2", "unreliable", "source_count"} <= set(columns)
 
 

@@ -33,7 +33,7 @@ SPELLINGS = {
     "windows": "\ufeff" + PLAIN.replace("\n", "\r\n"),
     "tabs": PLAIN.replace(",", "\t"),
     "semicolons and decimal commas": PLAIN.replace(",", ";").replace(".", ","),
-    "quoted decimal commas": "time,Fz,left arm\n" + lines('"{t}"|"{a}"|"{b}"').translate({46: 44, 124: 44}),
+    "quoted decimal commas": "time,Fz,left arm\n" + lines('"{t}","{a}","{b}"').replace(".", ","),
     "aligned": 'time  Fz  "left arm"\n' + lines("  {t:8} {a:9}  {b:9} "),
     "spaces after commas": PLAIN.replace(",", ", "),
     "trailing commas": PLAIN.replace("\n", ",\n"),
@@ -42,13 +42,14 @@ SPELLINGS = {
     "minus signs": PLAIN.replace("-", "−"),
     "time last": "Fz,left arm,t\n" + lines("{a},{b},{t}"),
     "milliseconds": "Time (ms),Fz,left arm\n" + lines("{t:.0f},{a},{b}", TIMES * 1000),
-    "unix milliseconds": "timestamp,Fz,left arm\n" + lines("{t:.0f},{a},{b}", TIMES * 1000 + 1.7e12),
+    "unix milliseconds": "timestamp,Fz,left arm\n"
+    + lines("{t:.0f},{a},{b}", TIMES * 1000 + 1.7e12),
     "dates": "when,Fz,left arm\n" + lines("2024-03-05 10:00:{t:06.3f},{a},{b}"),
     "minutes and seconds": "clock,Fz,left arm\n" + lines("0:{t:06.3f},{a},{b}"),
     "counter": ",time,Fz,left arm\n" + lines("{i},{t},{a},{b}"),
     "labels": "state\ttime\tFz\tleft arm\n" + lines("trial 1\t{t}\t{a}\t{b}"),
     "empty column": "time,Fz,left arm,marker\n" + lines("{t},{a},{b},"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

@@ -1,6 +1,7 @@
 """What the commands share: messages, the progress bar, and the options for input and output."""
 
 import argparse
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +38,9 @@ def progress_bar(title: str) -> Iterator[Progress]:
     from tqdm import tqdm
 
     shape = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(desc=title, total=1000, bar_format=shape, leave=False, disable=None) as bar:
+    columns, lines = shutil.get_terminal_size()  # tqdm hides on a terminal that reports no size
+    options = {"ncols": columns - 1, "nrows": lines, "leave": False, "disable": None}
+    with tqdm(desc=title, total=1000, bar_format=shape, **options) as bar:
 
         def progress(share: float) -> None:
             bar.update(int(1000 * share) - bar.n)
@@ -61,9 +64,9 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("input")
     group.add_argument(
         "--channels",
-        nargs="+",
+        action="append",
         default=[],
-        metavar="CHANNEL",
+        metavar="LIST",
         help="the channels to use: names, numbers from 1, or ranges, as in 1,3,5-8",
     )
     group.add_argument("--start", type=float, default=0.0, metavar="S", help="in seconds")

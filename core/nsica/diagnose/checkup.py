@@ -38,13 +38,13 @@ def check(recording: Recording, progress: Progress = ignore_progress) -> Checkup
     survey = _survey(recording.samples)
     size = max(256, _BLOCK_VALUES // recording.sensors)
     moments = levels.Moments.of(block.T for block in in_blocks(survey.T, size))
-    live = levels.live_channels(moments)
+    live = levels.live_channels(moments, survey)
     rank = levels.rank(moments, live)
     heard = live
     if rank < recording.sensors and moments.count < len(recording.samples):
         # A channel may come alive between the excerpts.
         moments = levels.Moments.of(_every_block(recording.samples, progress))
-        live = levels.live_channels(moments)
+        live = levels.live_channels(moments, survey)
         rank = levels.rank(moments, live)
 
     names, deviations = recording.names, np.sqrt(moments.variance)

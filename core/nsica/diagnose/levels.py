@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nsica.aliases import Array
+from nsica.scores import kurtosis
 
 LOW_RANK = 1e-8
 """A direction 80 dB under the strongest holds no signal of its own."""
@@ -55,7 +56,7 @@ def _products(rows: Array) -> Array:
     return np.vecdot(rows[:, None], rows) if len(rows) <= 4 else rows @ rows.T
 
 
-def live_channels(moments: Moments) -> list[int]:
+def live_channels(moments: Moments, survey: Array) -> list[int]:
     """All but the constant ones, and those with only a faint hiss that no other channel shares."""
     variance = moments.variance
     varying = np.flatnonzero(variance).tolist()
@@ -65,7 +66,16 @@ def live_channels(moments: Moments) -> list[int]:
         & (moments.roughness[varying] > variance[varying])
         & (shared < max(0.03, 4 / np.sqrt(moments.count)))
     )
-    return [channel for channel, hiss in zip(varying, is_hiss, strict=True) if not hiss]
+    pairs = zip(varying, is_hiss, strict=True)
+    return [n for n, hiss in pairs if not (hiss and _is_input_noise(survey[n]))]
+
+
+def _is_input_noise(values: Array) -> bool:
+    """An idle input gives Gaussian noise or toggles its last bits. Anything else is a source."""
+    distinct = len(np.unique(values))
+    if distinct == 1 or len(values) < 1000:
+        return False
+    return distinct <= 8 or abs(kurtosis(values[:, None])[0]) < 4 * np.sqrt(24 / len(values))
 
 
 def rank(moments: Moments, channels: list[int]) -> int:
@@ -96,7 +106,7 @@ def clipped_share(values: Array) -> float:
     low, high = float(values.min()), float(values.max())
     clipped = 0
     for rail in (low, high):
-        count = np.count_nonzero(values == rail)
+        count = int(np.count_nonzero(values == rail))
         # Exact zeros are silence, and not a limit.
         if rail and count >= max(8, 1e-4 * len(values)):
             depths = abs(values - rail) / (high - low)

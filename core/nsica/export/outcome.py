@@ -33,4 +33,4 @@ class Outcome:
     @cached_property
     def scores(self) -> Scores | None:
         """None where the truth is unknown."""
-        return self.recording.truth and Scoreboard(self.recording).update(self.view)
+        return Scoreboard(self.recording).update(self.view) if self.recording.truth else None

@@ -26,7 +26,8 @@ def write_csv(
 
 def frame_columns(outcome: Outcome) -> dict[str, Array]:
     """Every trace that the run defines, each (frames,). y counts outputs, s true sources."""
-    view, scores = outcome.view, outcome.scores
+    view, scores, truth = outcome.view, outcome.scores, outcome.recording.truth
+    true_mixing = truth.columns(view.times) if truth and truth.columns else None
     outputs = [f"y{m + 1}" for m in range(view.layout.outputs)]
     sensors = _distinct(outcome.recording.names)
     truths = [f"s{k + 1}" for k in range(len(scores.sir))] if scores else []
@@ -44,9 +45,12 @@ def frame_columns(outcome: Outcome) -> dict[str, Array]:
         ("width", traces.width(view), outputs),
         ("ard", view.ard, outputs, sensors),
         ("mixing", view.mixing, sensors, outputs),
+        ("angle", _angles(view.mixing), outputs),
         ("delay", view.delays, sensors, outputs),
         ("noise", view.noise, sensors),
         *((name, trace, outputs) for name, trace in view.traces.items()),
+        ("true_mixing", true_mixing, sensors, truths),
+        ("true_angle", _angles(true_mixing), truths),
         ("mixing_error", scores.mixing_error if scores else None, truths),
         ("audible", scores.audible if scores else None, truths),
     ]
@@ -101,6 +105,13 @@ def write_scores(outcome: Outcome, path: Path, progress: Progress) -> None:
         for k, (name, output) in enumerate(zip(truth.names, scores.outputs, strict=True))
     )
     _write_rows(path, ("true_source", "name", "output", "sir_db"), rows)
+
+
+def _angles(mixing: Array | None) -> Array | None:
+    """(frames, columns) degrees from 0 to 180, where there are two sensors."""
+    if mixing is None or mixing.shape[1] != 2:
+        return None
+    return np.degrees(np.arctan2(mixing[:, 1], mixing[:, 0])) % 180
 
 
 def _rows(columns: Sequence[Array], progress: Progress) -> Iterator[tuple[Any, ...]]:

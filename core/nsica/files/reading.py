@@ -37,6 +37,9 @@ def open_files(
     signals = [open_file(path, rate, progress, is_whole=is_whole) for path in paths]
     if len(signals) == 1:
         return signals[0]
+    for path, signal in zip(paths, signals, strict=True):
+        if not signal.length and next(signal.blocks(), None) is None:
+            raise InputError(f"{path.name} is empty: there are no samples. Leave it out.")
     # Above the lowest Nyquist frequency some sensors would be deaf, which is no mixture at all.
     lowest = min(signal.rate for signal in signals)
     notes = tuple(

@@ -33,7 +33,8 @@ def open_sound(path: Path) -> Signal:
             "encoding. Import it in an audio editor and save it as WAV."
         )
     try:
-        with _ForwardFile(path) as file:
+        # Given the name of a false MP3, libsndfile would print its attempts to decode it.
+        with path.open("rb") as raw, _ForwardFile(raw) as file:
             file.read(1)
             if file.frames < _UNKNOWN_LENGTH:
                 return _signal(path, _read_blocks, file.samplerate, file.channels, file.frames)

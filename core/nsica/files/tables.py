@@ -54,7 +54,7 @@ def read_table(path: Path, progress: Progress, is_whole: bool) -> Columns:
         locate,
         clock=None if layout.stamps is None else kept.index(layout.stamps),
         notes=tuple(
-            f"In {path.name}, column {layout.names[n] or n + 1!r} was left out: it does not hold numbers."
+            f"In {path.name}, column {layout.names[n] or n + 1!r} was left out: it has no numbers."
             for n in layout.unused
         ),
     )
