@@ -9,8 +9,10 @@ model f = phi' w with w ~ N(0, I).
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numba import njit
 from scipy.linalg.lapack import dpotrf, dpstrf, dtrtri
 
 from nsica.aliases import Array
@@ -120,6 +122,11 @@ class Regression:
         volume = np.log(2 * np.pi * noise).sum() - 2 * np.log(np.diag(self._spread)).sum()
         return float(-(misfit + volume + self._unseen()) / 2)
 
+    @property
+    def complexity(self) -> float:
+        """Occam's factor, in nats: what the marginal likelihood charges for having fitted f."""
+        return float(self._mean @ self._mean / 2 - np.log(np.diag(self._spread)).sum())
+
     def gradient(self) -> Array:
         """Equation (49): the slope of `bound` along log lambda and log xi."""
         mean, whitener, sharpness = self._mean, self._whitener, self.kernel.sharpness
@@ -156,6 +163,7 @@ def choose_inducing(kernel: Kernel, inputs: Array, count: int) -> Array:
     return candidates[:, order[:count] - 1]
 
 
+@lru_cache(maxsize=16)
 def _scattered(total: int, count: int) -> Array:
     """Up to `count` indices, one from each even stretch and irregular so that no tone aliases."""
     edges = np.linspace(0, total, min(total, count) + 1).astype(int)
@@ -168,10 +176,21 @@ def _batches(count: int) -> Iterator[slice]:
 
 
 def _exponents(left: Array, right: Array, sharpness: float, offset: float = 0.0) -> Array:
-    """offset - lambda |a - b|^2 / 2 for all pairs, as one matrix product."""
-    half_left, half_right = (np.einsum("pt,pt->t", z, z) / 2 for z in (left, right))
-    rows = [sharpness * left, offset - sharpness * half_left, np.full_like(half_left, -sharpness)]
-    return np.vstack(rows).T @ np.vstack([right, np.ones_like(half_right), half_right])
+    """offset - lambda |a - b|^2 / 2 for all pairs."""
+    return _pairwise(np.ascontiguousarray(left), np.ascontiguousarray(right), sharpness / 2, offset)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _pairwise(left: Array, right: Array, rate: float, offset: float) -> Array:
+    out = np.empty((left.shape[1], right.shape[1]))
+    for j in range(left.shape[1]):
+        for t in range(right.shape[1]):
+            out[j, t] = offset
+        for k in range(len(left)):
+            centre = left[k, j]
+            for t in range(right.shape[1]):
+                out[j, t] -= rate * (right[k, t] - centre) ** 2
+    return out
 
 
 def _inverse_root(matrix: Array) -> Array:

@@ -72,6 +72,11 @@ class ProcessSettings(Settings):
         return max(LEAST_SPAN, round(self.residual_seconds * rate))
 
 
+def root_mean_square(signal: Array) -> float:
+    """The unit that a source's function works in: 1 for exact silence."""
+    return float(np.sqrt(np.mean(signal**2))) or 1.0
+
+
 def past_and_present(signal: Array, order: int) -> tuple[Array, Array]:
     """Inputs (p, T), the latest sample first, and targets (T,), from (p + T,) samples."""
     return sliding_window_view(signal[:-1], order).T[::-1].copy(), signal[order:]
