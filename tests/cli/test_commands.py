@@ -141,3 +141,18 @@ def test_a_write_that_the_system_cuts_short_keeps_the_earlier_file(suffix):
     )
     assert done.returncode == 2 and len(done.stderr.splitlines()) == 1
     assert {path: path.read_bytes() for path in Path("o").iterdir()} == before
+
+
+def test_a_plugin_adds_a_choice_and_the_exported_script_loads_it():
+    Path("mine.py").write_text(
+        "from nsica.priors import register_source_prior, source_prior_class\n"
+        "register_source_prior('mine')(source_prior_class('mixture'))\n"
+    )
+    line = "separate x.wav --method nb-ica --source-prior mine --export all --out o"
+    assert command(line) == 2
+    compare = "import numpy; assert (result.sources == numpy.load('o/arrays.npz')['sources']).all()"
+    # Processes of their own, because a plugin stays loaded.
+    plugged = [sys.executable, "-m", "nsica.cli", *line.split(), "--plugin", "mine.py"]
+    subprocess.run(plugged, check=True)
+    script = Path("o/reproduce.py").read_text(encoding="utf-8")
+    subprocess.run([sys.executable, "-c", script + compare], check=True)
