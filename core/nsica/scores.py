@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nsica.aliases import Array
+from nsica.blocks import release
 from nsica.errors import InputError
 from nsica.history import HistoryView
 from nsica.methods.base import Layout
@@ -145,6 +146,8 @@ class Scoreboard:
         both = np.zeros(((end - first) * length, count + view.layout.outputs))
         both[: len(sources), :count] = sources
         both[: len(outputs), count:] = outputs
+        release(sources)
+        release(outputs)
         framed = both.reshape(end - first, length, -1)
         return framed.transpose(0, 2, 1) @ framed
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from nsica.aliases import Array
 
-MEMORY_BYTES = 32 * 2**20
+MEMORY_BYTES = 4 * 2**20
 
 
 class Spool:
