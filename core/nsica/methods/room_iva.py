@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.inspection import Curve, Snapshot, SourceView, Update
+from nsica.inspection import Snapshot, SourceView, Update
 from nsica.methods.base import Frame, Layout, OnlineMethod, Step
-from nsica.methods.room_iva_model import ACTIVITY, COLUMNS, FILTER, GRAPH, SEATS
+from nsica.methods.room_iva_model import ACTIVITY, COLUMNS, FILTER, GRAPH, SEATS, TRACES, phase_view
 from nsica.priors.ard import ARD_FACTOR, Ard
 from nsica.records import FrameRecord
 from nsica.rooms.cells import Bands, Cells
@@ -16,9 +16,9 @@ from nsica.rooms.columns import ColumnPrior, Columns, seat_covariances
 from nsica.rooms.mixture import Mixture
 from nsica.rooms.seating import Seating
 from nsica.rooms.seats import Onsets
-from nsica.rooms.sensors import first_alive, most_distinct
+from nsica.rooms.sensors import listening_points, most_distinct
+from nsica.rooms.settings import RoomSettings
 from nsica.rooms.wiener import images
-from nsica.settings import Settings, setting
 from nsica.shorttime import LEAST_HOP, ShortTime, quick_hop
 
 ONSET_HOP_SECONDS = 0.016
@@ -26,58 +26,21 @@ LEAST_DELAY_SAMPLES = 4
 SPARE_SENSORS = 2
 MOST_COEFFICIENTS = 2**15
 """Bins times sensors squared. It bounds a posterior's size, and a run keeps hundreds of them."""
-ACTIVITY_BAND_HZ = 500
-ENVELOPE_BAND_HZ = 250
+FADE_SHARE = 0.125  # of a hop
+ACTIVITY_BAND_HZ = 350
+ENVELOPE_BAND_HZ = 100
 HEARD_COUNT, QUIET_COUNT, EMPTY_COUNT = 0.5, 0.01, 1e-9
-EMPTY_PRESENCE = 0.01
+"""Pseudo-counts of a source in each band's activity, by what the onsets showed of it."""
+QUIET_PRESENCE, EMPTY_PRESENCE = 0.2, 0.01
+"""A silent output would otherwise be handed the others' echoes."""
+STRIDE_RATE = 0.03
+"""A seat that moves this far a second forgets its columns by a further factor e in each frame."""
+LINGERING_SHARE = 0.07
+"""An active source whose onsets are drowned stays active while it has this share of the power."""
+LEAST_SHARE = 1e-4
 LEAST_POWER = 1e-20
 REDUNDANCY = 2
 """Windows overlap by half, so the cells hold every sample twice."""
-
-
-class RoomSettings(Settings):
-    memory: float = setting(
-        8.0,
-        "Memory",
-        "For how long a source's sound counts towards its filters. Long suits people who sit "
-        "still; short follows those who move.",
-        low=0.25,
-        high=120.0,
-        unit="s",
-        log=True,
-    )
-    window_seconds: float = setting(
-        0.128,
-        "Window",
-        "The longest echo that the filters can undo. Shorter windows learn sooner.",
-        low=0.008,
-        high=0.128,
-        unit="s",
-        log=True,
-        structural=True,
-    )
-    longest_delay: float = setting(
-        0.003,
-        "Longest delay",
-        "The largest delay between sensors to look for. Sound travels 1 m in 0.003 s.",
-        low=0.0002,
-        high=0.016,
-        unit="s",
-        log=True,
-    )
-    seat_weight: float = setting(
-        3.0,
-        "Trust in the delays",
-        "How many windows of sound a source's direct path is worth in the prior on its columns.",
-        low=0.1,
-        high=100.0,
-        symbol="ν",
-        log=True,
-        advanced=True,
-    )
-    sweeps: int = setting(
-        2, "Sweeps", "Rounds of updates in each frame.", low=1, high=20, advanced=True
-    )
 
 
 @dataclass(frozen=True)
@@ -85,8 +48,10 @@ class RoomPosterior:
     seating: Seating
     columns: Columns
     ard: Ard
-    levels: Array  # (N,) each sensor's recent power
-    sensors: Array | None = None  # (K,) those that the columns describe, from the first sound on
+    active: Array  # (M,) bool
+    sensors: Array  # (K,) those that the columns describe
+    points: Array  # (M,) at which of those each output is heard
+    tail: Array  # (samples, M) how the last frame's filters would have gone on
 
 
 class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
@@ -94,6 +59,7 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
 
     settings_type = RoomSettings
     graph = GRAPH
+    traces = TRACES
     objective = (
         "The log posterior of the columns and the activity, with each short-time cell's source "
         "summed out and faint cells weighted down. Every sweep raises it, but it is taken at the "
@@ -110,6 +76,7 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         self._long = ShortTime(prev_fast_len(hop, real=True), layout.frame_length)
         self._short = ShortTime(quick_hop(ONSET_HOP_SECONDS * layout.rate), layout.frame_length)
         self.margin = max(self._long.margin, self._short.margin)
+        self._fade = min(round(FADE_SHARE * self._long.hop), layout.frame_length)
         self._omega = np.linspace(0, np.pi, self._long.hop + 1)
         self._activity_bands = self._bands(ACTIVITY_BAND_HZ)
         self._envelope_bands = self._bands(ENVELOPE_BAND_HZ)
@@ -120,90 +87,93 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         outputs, sensors = self.layout.outputs, self.layout.sensors
         columns = Columns.vague(outputs, self._size, len(self._omega)).packed()
         ard = Ard.initial(outputs, sensors)
-        return RoomPosterior(Seating.empty(outputs), columns, ard, np.zeros(sensors))
+        seating, first = Seating.empty(outputs), np.zeros(outputs, int)
+        used, tail = np.arange(self._size), np.zeros((0, outputs))
+        return RoomPosterior(seating, columns, ard, seating.heard, used, first, tail)
 
     def step(self, prior: RoomPosterior, frame: Frame) -> Step[RoomPosterior]:
-        keep = np.exp(-self.layout.frame_seconds / self.settings.memory)
-        levels = keep * prior.levels + (frame.padded**2).mean(axis=0)
         seating = prior.seating.update(self._onsets(frame), self.layout.frame_seconds)
         sensors = prior.sensors
-        if sensors is None or not prior.seating.seated.any():
+        if not prior.seating.seated.any():
             sensors = most_distinct(frame.padded, self._size)
         cells = self._cells(frame, sensors)
 
-        last = prior.columns.unpacked()
-        afresh = seating.arrived | ~seating.seated
-        direct = seating.columns(self._omega, sensors)
-        column_prior = ColumnPrior.after(
-            last,
-            np.where(afresh, 0, np.where(seating.heard, keep, 1)),
-            seat_covariances(direct, cells, self._activity_bands),
-            self.settings.seat_weight,
-        )
-        start = last
-        if afresh.any():
+        start = last = prior.columns.unpacked()
+        column_prior = self._predict(last, seating, cells, sensors)
+        if seating.afresh.any():
             start = column_prior.approach(column_prior.approach(last, cells), cells)
         counts = np.select([seating.heard, seating.seated], [HEARD_COUNT, QUIET_COUNT], EMPTY_COUNT)
         columns, mixture = start, Mixture.start(cells, self._activity_bands, counts, start)
-        show = partial(self._snapshot, column_prior, start)
-        yield Update(SEATS, partial(show, columns, mixture))
+        snapshot = partial(self._snapshot, column_prior, start)
+        yield Update(SEATS, partial(snapshot, columns, mixture))
 
         for _ in range(self.settings.sweeps):
             mixture = mixture.fit_activity()
-            yield Update(ACTIVITY, partial(show, columns, mixture))
+            yield Update(ACTIVITY, partial(snapshot, columns, mixture))
             columns = column_prior.update(columns, cells, mixture.shares, mixture.distances)
             mixture = mixture.under(columns)
-            yield Update(COLUMNS, partial(show, columns, mixture))
-
-        reference = first_alive(levels[sensors])
-        presence = np.where(seating.seated, 1, EMPTY_PRESENCE)
-        heard = images(cells, columns, presence, self._envelope_bands, reference)
-        sources = self._long.synthesise(np.stack([heard.real, heard.imag], axis=1))
-        yield Update(FILTER, partial(show, columns, mixture))
+            yield Update(COLUMNS, partial(snapshot, columns, mixture))
+        final = snapshot(columns, mixture)
 
         gains = seating.gains(self.layout.sensors)
+        points = listening_points(gains[:, sensors], prior.points, seating.afresh)
+        sources, tail = self._filter(cells, columns, seating, points, prior)
+        yield Update(FILTER, lambda: final)
+
         power = (sources**2).mean(axis=0)
-        moments = power[:, None, None] * gains[:, :, None] * gains[:, None]
-        ard = prior.ard.predict().update(moments)
-        yield Update(ARD_FACTOR, partial(show, columns, mixture))
+        ard = prior.ard.predict().update(np.einsum("m,mi,mj->mij", power, gains, gains))
+        active = _active(seating.heard, ard, prior.active)
+        yield Update(ARD_FACTOR, lambda: final)
 
         better = mixture.log_likelihood - mixture.under(last).log_likelihood
         record = FrameRecord(
             sources,
-            active=seating.heard,
+            active=active,
             jumped=seating.jumped,
             ard=ard.diagonals,
-            terms=show(columns, mixture).terms,
+            terms=final.terms,
             surprise=better / (REDUNDANCY * self.layout.frame_length),
-            delays=seating.delays(self.layout.sensors, sensors[reference]).T / self.layout.rate,
+            delays=seating.delays(self.layout.sensors, sensors[points]).T / self.layout.rate,
+            traces={"echo": seating.echoes},
         )
-        return RoomPosterior(seating, columns.packed(), ard, levels, sensors), record
+        return RoomPosterior(seating, columns.packed(), ard, active, sensors, points, tail), record
 
     def source_views(
         self, posterior: RoomPosterior, frame: Frame, record: FrameRecord
     ) -> list[SourceView]:
-        assert posterior.sensors is not None
-        first = first_alive(posterior.levels[posterior.sensors])
-        second = int(np.argmax(np.delete(posterior.levels[posterior.sensors], first)))
-        second += second >= first
-        learned = posterior.columns.unpacked().covariances()[:, second, first]
-        direct = posterior.seating.columns(self._omega, posterior.sensors)
         hertz = self._omega * self.layout.rate / (2 * np.pi)
-        views = []
-        for m, seated in enumerate(posterior.seating.seated):
-            path = direct[m, second] * direct[m, first].conj()
-            curves = (
-                Curve("learned from the sound", hertz, np.angle(learned[m]), "data"),
-                Curve("direct path alone", hertz, np.angle(path), "model"),
-            )
-            caption = (
-                f"Phase at sensor {posterior.sensors[second] + 1} against sensor "
-                f"{posterior.sensors[first] + 1}. A delay is a slope; the room adds the ripple."
-                if seated
-                else "No source has been found for this output yet."
-            )
-            views.append(SourceView(caption, "frequency (Hz)", "phase (rad)", curves * int(seated)))
-        return views
+        learned = posterior.columns.unpacked().covariances()
+        direct = posterior.seating.columns(self._omega, posterior.sensors)
+        return [
+            phase_view(hertz, *pair, posterior.sensors)
+            for pair in zip(learned, direct, strict=True)
+        ]
+
+    def _predict(
+        self, last: Columns, seating: Seating, cells: Cells, sensors: Array
+    ) -> ColumnPrior:
+        """A source forgets only while it sounds, so that its columns outlast a silence."""
+        seconds = self.layout.frame_seconds
+        keep = np.exp(-seconds / self.settings.memory - seating.strides / (STRIDE_RATE * seconds))
+        keep = np.select([seating.afresh, seating.heard], [0, keep], 1)
+        direct = seating.columns(self._omega, sensors)
+        expected = seat_covariances(direct, seating.echoes, cells, self._activity_bands)
+        return ColumnPrior.after(last, keep, expected, self.settings.seat_weight)
+
+    def _filter(
+        self, cells: Cells, columns: Columns, seating: Seating, points: Array, prior: RoomPosterior
+    ) -> tuple[Array, Array]:
+        """The (L, M) outputs, faded in from the prior's tail lest they click, and the next tail."""
+        cases = [seating.heard | prior.active, seating.seated]
+        presence = np.select(cases, [1, QUIET_PRESENCE], EMPTY_PRESENCE)
+        heard = images(cells, columns, presence, self._envelope_bands, points)
+        # Just past its centre the last window is nearly whole without the one that follows it.
+        heard = np.concatenate([heard, np.zeros_like(heard[:1])])
+        samples = self._long.synthesise(np.stack([heard.real, heard.imag], axis=1), ahead=True)
+        length, overlap = self.layout.frame_length, len(prior.tail)
+        fading = np.linspace(1, 0, overlap)[:, None]
+        samples[:overlap] += fading * (prior.tail - samples[:overlap])
+        return samples[:length], samples[length : length + self._fade].copy()
 
     def _bands(self, hertz: float) -> Bands:
         count = min(round(self.layout.rate / 2 / hertz), len(self._omega) // 4)
@@ -232,3 +202,9 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
                 "columns": moved / steps,
             }
         )
+
+
+def _active(heard: Array, ard: Ard, was_active: Array) -> Array:
+    share = 1 / ard.alpha.mean / (1 / ard.alpha.mean).sum()
+    lingering = was_active & heard.any() & (share > LINGERING_SHARE)
+    return (heard & (share > LEAST_SHARE)) | lingering

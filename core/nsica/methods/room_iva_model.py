@@ -1,6 +1,19 @@
-"""What `room-iva` shows of itself: its graphical model and its updates."""
+"""What `room-iva` shows of itself: its graphical model, its updates and its sources."""
 
-from nsica.inspection import Factor, Node
+import numpy as np
+
+from nsica.aliases import Array
+from nsica.inspection import Curve, Factor, Node, SourceView, Trace
+
+TRACES = {
+    "echo": Trace(
+        "Echo share",
+        "",
+        "How much of a source's sound seems to come from elsewhere than its seat. "
+        "It is 1 until the output has a source.",
+        log=False,
+    )
+}
 
 GRAPH = (
     Node("alpha", r"\alpha_m", (0, 0)),
@@ -21,7 +34,7 @@ SEATS = Factor(
         r"\tau_{mn} = \mathrm{argmax}_\tau \sum_{f,t} o_{ft}\,"
         r"\mathrm{Re}(u_{nft}\, u_{1ft}^* e^{i\omega_f\tau})",
         r"S_{mf} = \rho\, c_{mf} R_{mf}"
-        r" + (1 - \rho)\,\nu\,(0.75\, d_m d_m^H + 0.25\,\Gamma_f)",
+        r" + (1 - \rho)\,\nu\,((1 - e_m)\, d_m d_m^H + e_m \Gamma_f)",
     ),
     "",
     "Onsets, which come before their echoes, give each source's delays. The last posterior is "
@@ -61,3 +74,21 @@ FILTER = Factor(
     "Each output is its source as the first sensor hears it, echoes included. "
     "This reads the posterior out and leaves the objective as it is.",
 )
+
+
+def phase_view(hertz: Array, covariance: Array, direct: Array, sensors: Array) -> SourceView:
+    """A source's learned (K, K, F) `covariance` against its (K, F) `direct` column."""
+    axes = "frequency (Hz)", "phase (rad)"
+    if not direct.any():
+        return SourceView("No source has been found for this output yet.", *axes, ())
+    first, second = np.sort(np.argsort(-abs(direct[:, 0]))[:2])
+    path = direct[second] * direct[first].conj()
+    caption = (
+        f"Phase at sensor {sensors[second] + 1} against sensor {sensors[first] + 1}. "
+        "A delay is a slope; the room's echoes add the ripple."
+    )
+    curves = (
+        Curve("learned from the sound", hertz, np.angle(covariance[second, first]), "data"),
+        Curve("direct path alone", hertz, np.angle(path), "model"),
+    )
+    return SourceView(caption, *axes, curves)

@@ -7,7 +7,7 @@ import numpy as np
 from nsica.aliases import Array
 
 TINY = 1e-30
-FAINT = 0.01
+FAINT = 0.004
 """A cell at this share of the frame's mean power counts half: its direction is partly noise."""
 
 

@@ -15,8 +15,6 @@ from nsica.rooms.diagonalise import diagonalise
 
 FLOOR = 1e-6
 """Power that every cell is given in every direction, so that no covariance is singular."""
-ECHO_SHARE = 0.25
-"""The share of a source's sound that the prior expects from elsewhere than its seat."""
 
 
 @dataclass(frozen=True)
@@ -77,20 +75,19 @@ class Columns:
         )
 
 
-def seat_covariances(direct: Array, cells: Cells, bands: Bands) -> Array:
+def seat_covariances(direct: Array, echoes: Array, cells: Cells, bands: Bands) -> Array:
     """(M, K, K, F) what the prior expects of sources with these (M, K, F) direct columns.
 
-    Echoes are taken to arrive as the frame's sound does on average. That needs no geometry, and
-    knows that close sensors hear nearly the same at low frequencies. A zero column is all echo.
+    The (M,) shares of `echoes` are taken to arrive as the frame's sound does on average. That needs
+    no geometry, and knows that close sensors hear nearly the same at low frequencies.
     """
     identity = np.eye(direct.shape[1])[:, :, None]
     weighted = cells.directions * cells.weights[:, None]
     field = bands.smooth(np.einsum("tif,tjf->ijf", weighted, cells.directions.conj()))
     field += TINY * identity
     field /= np.einsum("iif->f", field).real
-    echo = 1 - (1 - ECHO_SHARE) * squared(direct).sum(axis=1)
-    outer = (1 - ECHO_SHARE) * direct[:, :, None] * direct[:, None].conj()
-    return outer + echo[:, None, None] * field + FLOOR * identity
+    outer = direct[:, :, None] * direct[:, None].conj()
+    return outer + echoes[:, None, None, None] * (field - outer) + FLOOR * identity
 
 
 @dataclass(frozen=True)

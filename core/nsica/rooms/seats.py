@@ -13,10 +13,16 @@ ONSET_RISE = 1.5
 STEADY_WEIGHT = 0.01
 """Cells that are no onset still count this much, so that steady tones are found."""
 SHARPNESS = 10.0
+MOST_DIMENSIONS = 2
+"""Close sensors hear much the same, so further ones add little room for a direction to stray."""
 HALO_WIDTH = 3.0
 INVERTED_PEAK = 0.8
 """A trough of the correlation beats a peak only by a clear margin: most sensors share a sign."""
 CLIMBS = 3
+DRY_TIGHTNESS = 0.9
+"""Even without echoes, cells that two sources share scatter a little."""
+ECHO_SLOPE = 1.0
+ECHO_RANGE = (0.03, 0.6)
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,12 @@ class Seat:
 
     def column(self, omega: Array) -> Array:
         """(N, F) at `omega`, in radians per sample."""
-        return self.gains[:, None] * np.exp(-1j * np.outer(self.delays, omega))
+        return self.gains.astype(np.float32)[:, None] * self.phases(omega)
+
+    def phases(self, omega: Array) -> Array:
+        """(N, F) the column without its gains. Single precision makes the sines much faster."""
+        angles = np.outer(self.delays, omega).astype(np.float32)
+        return np.cos(angles) - 1j * np.sin(angles)
 
 
 class Onsets:
@@ -40,16 +51,20 @@ class Onsets:
             np.maximum(echo[window], ECHO_DECAY * echo[window - 1], out=echo[window])
         rise = np.maximum(STEADY_WEIGHT, 1 - ONSET_RISE * echo / (cells.power[1:] + TINY))
         weights = cells.weights[1:] * rise
-        self.weights = weights / (weights.sum() + TINY)
-        self.directions = cells.directions[1:]
+        self.weights = (weights / (weights.sum() + TINY)).astype(np.float32)
+        self.directions = cells.directions[1:].astype(np.complex64)
         self.omega = np.linspace(0, np.pi, weights.shape[1])
         self.longest_delay = longest_delay
 
     def nearness(self, seat: Seat) -> Array:
-        """(T, F) exp(-kappa (1 - |d^H u|^2)): 1 where a cell's direction u is the seat's."""
-        sensors = len(seat.gains)
+        """(T, F) 1 where a cell's direction u is the seat's, and near 0 for most others.
+
+        It is exp(-kappa r), where r = (1 - |d^H u|^2)^(N - 1) is the chance that a random
+        direction comes as close.
+        """
         along = (self.directions * seat.column(self.omega).conj()).sum(axis=1)
-        return np.exp(SHARPNESS * sensors / (2 * sensors - 2) * (squared(along) - 1))
+        chance = abs(1 - squared(along)) ** min(len(seat.gains) - 1, MOST_DIMENSIONS)
+        return np.exp(-SHARPNESS * chance)
 
     def gain(self, nearness: Array, others: Array) -> float:
         """The share of the onsets that a seat explains and the others do not."""
@@ -59,6 +74,13 @@ class Onsets:
         """How far unexplained onsets crowd at a seat: zero if they only scatter across it."""
         halo = nearness ** (1 / HALO_WIDTH) / HALO_WIDTH
         return float(np.vdot(self.weights * (1 - others), nearness - halo))
+
+    def echo(self, nearness: Array, share: Array) -> float:
+        """The share of a source's sound that comes from elsewhere, judged by how widely the cells
+        of which it has this (T, F) `share` scatter about its seat."""
+        weights = self.weights * share
+        tightness = np.vdot(weights, nearness**2) / (weights.sum() + TINY)
+        return float(np.clip(ECHO_SLOPE * (DRY_TIGHTNESS - tightness), *ECHO_RANGE))
 
     def distance(self, one: Seat, other: Seat) -> float:
         """The squared sine of the angle between two seats' columns, where this frame has sound."""
@@ -70,23 +92,23 @@ class Onsets:
         weights = self.weights * (1 - explained) ** 2
         power = np.einsum("tf,tnf->n", weights, squared(self.directions)) + TINY
         loudest = self.directions[:, power.argmax()]
-        cross = np.einsum("tf,tnf->nf", weights * loudest.conj(), self.directions)
+        cross = ((weights * loudest.conj())[:, None] * self.directions).sum(axis=0)
         correlation = np.fft.irfft(cross, 4 * (len(self.omega) - 1))  # in half samples
         reach = min(int(2 * self.longest_delay), len(self.omega))
-        lags = np.array(sorted(range(-reach, reach + 1), key=abs))  # a tie goes to no delay
+        lags = np.outer(np.arange(reach + 1), [1, -1]).ravel()  # a tie goes to no delay
         heights = correlation[:, lags]
         best = np.maximum(heights, -INVERTED_PEAK * heights).argmax(axis=1)
         signs = np.where(heights[np.arange(len(best)), best] < 0, -1, 1)
-        seat = Seat(signs * np.sqrt(power / power.sum()), lags[best] / 2)
+        seat = Seat(signs * np.sqrt(power / power.sum(), dtype=float), lags[best] / 2)
         for _ in range(CLIMBS):
             seat = self.refine(seat, self.nearness(seat), 1.0)
         return seat
 
     def refine(self, seat: Seat, share: Array, step: float) -> Seat:
         """Move `step` of a Newton step towards the cells that have this (T, F) `share`."""
-        aligned = self.directions * np.exp(1j * np.outer(seat.delays, self.omega))
-        along = np.einsum("n,tnf->tf", seat.gains, aligned)
-        cross = np.einsum("tf,tnf->nf", self.weights * share * along.conj(), aligned)
+        aligned = self.directions * seat.phases(self.omega).conj()
+        along = seat.gains.astype(np.complex64) @ aligned
+        cross = ((self.weights * share * along.conj())[:, None] * aligned).sum(axis=0)
         gains = cross.real.sum(axis=1) + TINY * seat.gains
         curvature = abs(cross) @ self.omega**2
         # A sensor that hardly hears the source says little about its delay.

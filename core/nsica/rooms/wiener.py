@@ -12,8 +12,8 @@ LEAST_LEAK = 1e-7
 ENVELOPE_SHARE = 0.5
 
 
-def images(cells: Cells, columns: Columns, presence: Array, bands: Bands, sensor: int) -> Array:
-    """(T, M, F) v_m R_m (sum_k v_k R_k)^-1 x at `sensor`. They add up to what it heard.
+def images(cells: Cells, columns: Columns, presence: Array, bands: Bands, sensors: Array) -> Array:
+    """(T, M, F) v_m R_m (sum_k v_k R_k)^-1 x, each at its own of the (M,) `sensors`.
 
     A source's variance v in a cell lies between its power there and its mean over the band, and
     is scaled by its (M,) `presence`.
@@ -30,7 +30,7 @@ def images(cells: Cells, columns: Columns, presence: Array, bands: Bands, sensor
     variances, totals = settle(np.einsum("mnf,tnf->tmf", leaks / leaks.sum(axis=0), power))
     filtered = variances**2 * np.einsum("mnf,tnf->tmf", leaks**2, power / totals**2)
     variances, totals = settle(filtered)
-    return variances * np.einsum("mnf,tnf->tmf", leaks * columns.mixing[sensor], demixed / totals)
+    return variances * np.einsum("mnf,tnf->tmf", leaks * columns.mixing[sensors], demixed / totals)
 
 
 def _shares(values: Array) -> Array:
