@@ -40,6 +40,13 @@ class Components:
     certainty: Array  # the precision of q(mu)
     precision: Gamma
 
+    @classmethod
+    def about(cls, centre: Array, variance: Array, outputs: int, strength: float) -> "Components":
+        """A prior worth `strength` cells about (K,) values, the same for every source."""
+        variance, centre = np.tile(variance, (outputs, 1)), np.tile(centre, (outputs, 1))
+        shape = np.full(variance.shape, strength / 2)
+        return cls(centre, strength / variance, Gamma(shape, shape * variance))
+
     @cached_property
     def polynomial(self) -> Array:
         """(M, K, 3) coefficients of 1, s and s^2 in E[log N(s | mu, 1 / gamma)]."""
@@ -103,23 +110,27 @@ def powers(mean: Array, variance: Array) -> Array:
 
 def gaussian_form(components: Components, shares: Array) -> tuple[Array, Array]:
     """Each cell's precision and shift (M, L), given (M, K, L) shares of the components."""
-    _, shift, half = components.polynomial.transpose(2, 0, 1)[:, :, None]
-    return (-2 * half @ shares)[:, 0], (np.ascontiguousarray(shift) @ shares)[:, 0]
+    gamma = components.precision.mean[:, None]
+    return (gamma @ shares)[:, 0], (gamma * components.centre[:, None] @ shares)[:, 0]
+
+
+def exponentiate(logits: Array) -> Array:
+    """Overwrite (M, K, L) `logits` by exp(logits - peak), and return the peaks (M, 1, L)."""
+    peak = logits.max(axis=1, keepdims=True)
+    logits -= peak
+    # Underflow takes a slow path through exp and all that follows.
+    np.exp(np.maximum(logits, -80, out=logits), out=logits)
+    return peak
 
 
 def first_components(outputs: int, count: int, strength: float, sparse: bool) -> Components:
     """A ladder of variances about zero. Samples may be flat-topped, so two rungs step aside."""
     aside = 2 if count >= 4 and not sparse else 0
-    low, high = (LOW, HIGH) if sparse else (1e-2, 4.0)
+    low, high = (1e-4, 30.0) if sparse else (1e-2, 4.0)
     rungs = count - aside
     variance = np.r_[np.geomspace(low, high, rungs) if rungs > 1 else 1.0, [0.2] * aside]
     centre = np.r_[np.zeros(rungs), [-1.0, 1.0][:aside]]
-    variance, centre = np.tile(variance, (outputs, 1)), np.tile(centre, (outputs, 1))
-    shape = np.full(variance.shape, strength / 2)
-    return Components(centre, strength / variance, Gamma(shape, shape * variance))
-
-
-LOW, HIGH = 1e-4, 30.0
+    return Components.about(centre, variance, outputs, strength)
 
 
 class MixturePrior(SourcePrior[Mixture]):
@@ -163,15 +174,14 @@ class MixturePrior(SourcePrior[Mixture]):
         logits = current.components.polynomial.copy()
         logits[..., 0] += current.weights.mean_log
         shares = logits @ features
-        peak = shares.max(axis=1, keepdims=True)
-        shares -= peak
-        # Underflow takes a slow path through exp and all that follows.
-        np.exp(np.maximum(shares, -80, out=shares), out=shares)
+        peak = exponentiate(shares)
         total = shares.sum(axis=1, keepdims=True)
         shares *= 1 / total
         sums = shares @ features.transpose(0, 2, 1)
-        weights = Dirichlet(prior.weights.counts + sums[..., 0])
-        components = prior.components.update(sums, current.components)
+        weights, components = prior.weights, prior.components
+        if self.options.learns:
+            weights = Dirichlet(weights.counts + sums[..., 0])
+            components = components.update(sums, current.components)
 
         def terms() -> dict[str, float]:
             entropy = peak.sum() + np.log(total).sum() - np.vdot(logits, sums)

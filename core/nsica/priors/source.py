@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar, cast
 
 from nsica.aliases import Array
 from nsica.inspection import Factor
@@ -34,6 +34,7 @@ class PriorOptions:
     components: int
     strength: float  # how many cells the first prior is worth, per component
     sparse: bool  # whether the cells are cosine coefficients and not samples
+    learns: bool = True  # False where a batch method applies what it has learned
 
 
 class SourcePrior(ABC, Generic[T]):
@@ -54,9 +55,9 @@ class SourcePrior(ABC, Generic[T]):
     def __init__(self, options: PriorOptions) -> None:
         self.options = options
 
-    def initial(self) -> T | None:
+    def initial(self) -> T:
         """The prior of the first frame."""
-        return None
+        return cast(T, None)
 
     def predict(self, posterior: T, keep: Array) -> T:
         """The next frame's prior, in which each source keeps this share (M,) of what it learned."""

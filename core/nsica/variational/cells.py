@@ -9,7 +9,9 @@ from scipy.fft import dct
 from nsica.aliases import Array
 
 BLOCK_SECONDS = 0.016  # between blocks, whose windows are twice as long
-LEAST_BLOCK = 64
+LOW_BAND = 8000  # Hz
+LEAST_BLOCK = 32
+CLEAR_LEAD = 0.008  # about twice what chance gives in a frame of Gaussian noise
 GAUSSIAN_FLATNESS = np.sqrt(2 / np.pi)
 
 
@@ -38,13 +40,19 @@ class Blocks:
     def synthesise(self, cells: Array) -> Array:
         return self._fold(self._cosines(cells, 3), -1)
 
+    def low_band(self, cells: Array) -> Array:
+        """The cells up to 8 kHz. Resampling and codecs often leave the higher ones empty."""
+        size = self.length // self.count
+        blocks = cells[:, : size * self.count].reshape(len(cells), self.count, size)
+        return blocks[:, :, : round(2 * BLOCK_SECONDS * LOW_BAND)].reshape(len(cells), -1)
+
     def _cosines(self, signals: Array, last_kind: int) -> Array:
         """DCT-IV suits a block that is folded at its end. The last block is not."""
         size = self.length // self.count
         split = size * (self.count - 1)
-        body = dct(signals[:, :split].reshape(len(signals), -1, size), 4, norm="ortho")
+        body = dct(signals[:, :split].reshape(len(signals), self.count - 1, size), 4, norm="ortho")
         last = dct(signals[:, split:], last_kind, norm="ortho")
-        return np.hstack([body.reshape(len(signals), -1), last])
+        return np.hstack([body.reshape(len(signals), split), last])
 
     def _fold(self, signals: Array, sign: int) -> Array:
         """Rotate, in place, the samples that mirror each other about each inner edge."""
@@ -62,7 +70,17 @@ class Blocks:
         return np.cos(angle), np.sin(angle)
 
 
-def non_gaussianity(cells: Array) -> float:
+def lead_of_samples(samples: Array, cosines: Array) -> float:
+    """By how much the samples are further from Gaussian than their cosine transform."""
+    return _non_gaussianity(samples) - _non_gaussianity(cosines)
+
+
+def is_sparse(domain: str, lead: float) -> bool:
+    """Whether to model cosines and not samples, given the setting and `lead_of_samples`."""
+    return lead < CLEAR_LEAD if domain == "auto" else domain == "dct"
+
+
+def _non_gaussianity(cells: Array) -> float:
     """How far the channels' ratio of mean magnitude to RMS lies from a Gaussian's."""
     rms = np.sqrt(np.einsum("nt,nt->n", cells, cells) / cells.shape[1])
     distance = np.abs(np.abs(cells).mean(axis=1) - GAUSSIAN_FLATNESS * rms)

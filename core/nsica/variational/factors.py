@@ -1,5 +1,7 @@
 """How the slow-motion view presents the model (Fig. 3) and its updates."""
 
+from dataclasses import replace
+
 from nsica.inspection import Factor, Node
 
 GRAPH = (
@@ -12,6 +14,24 @@ GRAPH = (
     Node("A", r"A", (3, 1), ("alpha", "H")),
     Node("x", r"x_t", (2, 2), ("s", "A", "beta"), observed=True),
     Node("beta", r"B", (4, 2)),
+)
+
+PLAIN_GRAPH = tuple(
+    replace(node, parents=("alpha",)) if node.name == "A" else node
+    for node in GRAPH
+    if node.name != "H"
+)
+"""Without the Wishart compensation."""
+
+PLAIN_ARD = Factor(
+    "Relevance (ARD)",
+    ("alpha",),
+    (
+        r"\langle\alpha_m\rangle = \frac{u_\alpha + N/2}"
+        r"{\omega_\alpha + \langle a_m^T a_m\rangle/2}",
+    ),
+    "(13), (24)",
+    "A short column gets a large precision α, which marks its source as silent.",
 )
 
 SOURCES = Factor(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from nsica.variational import factors
 from nsica.variational.kernels import best_shears, source_posterior
 
 SHEAR_PASSES = 3
+RIDGE = 1e-3
+FAINTEST = 1e-3  # of the noise, the least power that a source starts with
+SHORTEST = 1e-100
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,55 @@ class Priors:
     sources: Any  # the source prior's own data
 
 
+@dataclass(frozen=True)
+class Mixing:
+    """q(A), a Gaussian for each column. The columns carry the loudness."""
+
+    mean: Array  # (N, M)
+    covariance: Array  # (M, N, N)
+
+    @classmethod
+    def guess(cls, cells: Array, columns: Array, noise: Gamma) -> "Mixing":
+        """Stretch unit `columns` so that their sources have unit power."""
+        sensors, outputs = columns.shape
+        sources, variance = _demix(cells, columns, noise), np.mean(1 / noise.mean)
+        power = np.einsum("mt,mt->m", sources, sources) / cells.shape[1] + FAINTEST * variance
+        # An arbitrary narrow start, which the first update replaces.
+        covariance = np.tile(
+            variance / cells.shape[1] * FAINTEST * np.eye(sensors), (outputs, 1, 1)
+        )
+        return cls(columns * np.sqrt(power), covariance)
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.sqrt(np.einsum("nm,nm->m", self.mean, self.mean))
+
+    @cached_property
+    def moments(self) -> Array:
+        """(M, N, N) E[a a']"""
+        return self.covariance + self.mean.T[:, :, None] * self.mean.T[:, None, :]
+
+    @property
+    def variances(self) -> Array:
+        """(M, N)"""
+        return self.covariance.diagonal(axis1=1, axis2=2)
+
+
+def _demix(cells: Array, columns: Array, noise: Gamma) -> Array:
+    """Sources by a regularised inverse of unit `columns`, which stays finite where two meet."""
+    variance = np.mean(1 / noise.mean)
+    ridge = RIDGE + variance / (np.vdot(cells, cells) / cells.shape[1] + variance)
+    gram = columns.T @ columns + ridge * np.eye(columns.shape[1])
+    return np.linalg.solve(gram, columns.T) @ cells
+
+
 class Inference:
     """The factors of q, for x_t ~ N(A s_t, (w_t B)^-1). No update can lower `terms`.
 
-    q(s_t) is joint over the sources, and q(A) is a Gaussian for each column.
+    q(s_t) is joint over the sources. The weights w_t are given, and stay as they are.
     """
+
+    UPDATES_PER_SWEEP = 7
 
     def __init__(
         self,
@@ -40,35 +88,33 @@ class Inference:
         weights: Array,
         priors: Priors,
         source_prior: SourcePrior[Any],
-        start: Array,
+        start: Mixing,
     ) -> None:
         self.weights, self.priors, self.source_prior = weights, priors, source_prior
         self._weighted = cells * weights
         self._energy = np.einsum("nt,nt->n", self._weighted, cells)
-        self.noise = priors.noise
-        sensors, outputs = priors.columns.shape
-        loudness, sources = self._first_guess(cells, start)
-        self.mixing = start * loudness
-        self._set_covariance(np.zeros((outputs, sensors, sensors)))
-        across = np.eye(sensors) - np.einsum("im,jm->mij", priors.columns, priors.columns)
-        self._pull = across / (loudness**2 * priors.direction_variance)[:, None, None]
-        self.ard = priors.ard.update(self._moments)
+        self.noise, self.mixing = priors.noise, start
+        # The prior on a direction is a Gaussian across it, as wide as the column is long.
+        lengths = np.maximum(start.lengths, SHORTEST)
+        across = np.eye(len(cells)) - priors.columns.T[:, :, None] * priors.columns.T[:, None, :]
+        self._pull = across / (lengths**2 * priors.direction_variance)[:, None, None]
+        self.ard = priors.ard.update(start.moments)
+        sources = _demix(cells, self.columns, priors.noise) / lengths[:, None]
         self.belief = source_prior.update(
             priors.sources, priors.sources, sources, np.zeros_like(sources)
         )
         self.update_sources()
 
     def sweeps(self, most: int, tolerance: float) -> Iterator[Factor]:
-        """Yield after each update, until no source's image moves by `tolerance` of the whole."""
+        """Yield after each update, until no column turns by `tolerance`. Faint ones count less."""
         for _ in range(most):
             before = self.columns
-            # q(A) has no width until this first update, so the bound starts here.
             self.update_mixing()
             yield factors.MIXING
             self.expand()
             yield factors.EXPANSION
-            self.ard = self.priors.ard.update(self._moments, self.ard)
-            yield ARD_FACTOR
+            self.ard = self.priors.ard.update(self.mixing.moments, self.ard)
+            yield ARD_FACTOR if self.ard.compensate else factors.PLAIN_ARD
             self.noise = self.priors.noise.observe(len(self.weights), self._squared_errors())
             yield factors.NOISE
             self.update_sources()
@@ -77,13 +123,13 @@ class Inference:
             yield self.source_prior.factor
             self.update_sources()
             yield factors.SOURCES
-            turn = np.abs(self.columns - before).max(axis=0) * self.lengths
-            if turn.max() <= tolerance * self.lengths.max():
+            turn = np.abs(self.columns - before).max(axis=0) * self.mixing.lengths
+            if turn.max() <= tolerance * self.mixing.lengths.max():
                 return
 
     def update_sources(self) -> None:
-        scaled = self.mixing.T * self.noise.mean
-        coupling = scaled @ self.mixing + np.diag(self._variances @ self.noise.mean)
+        scaled = self.mixing.mean.T * self.noise.mean
+        coupling = scaled @ self.mixing.mean + np.diag(self.mixing.variances @ self.noise.mean)
         self.mean, self.variance, self._determinants, sums = source_posterior(
             scaled @ self._weighted,
             self.weights,
@@ -105,26 +151,31 @@ class Inference:
     def update_mixing(self) -> None:
         beta, gram = self.noise.mean, self._gram
         precision = self._column_precision + gram.diagonal()[:, None, None] * np.diag(beta)
-        self._set_covariance(np.linalg.inv(precision))
-        mixing = self.mixing.copy()
+        covariance = np.linalg.inv(precision)
+        mixing = self.mixing.mean.copy()
         for m in range(len(gram)):
             mixing[:, m] = 0
-            mixing[:, m] = self._covariance[m] @ (beta * (self._cross[:, m] - mixing @ gram[m]))
-        self.mixing = mixing
+            mixing[:, m] = covariance[m] @ (beta * (self._cross[:, m] - mixing @ gram[m]))
+        self.mixing = Mixing(mixing, covariance)
 
     def expand(self) -> None:
         """Replace S by R S and A by A R^-1. Only the sums follow, until `update_sources`."""
-        doubt = (self._variances @ self.noise.mean)[:, None, None] * self._gram
-        rows, self.mixing = best_shears(
-            self._quadratic + doubt, self._linear, self.mixing, self._column_precision, SHEAR_PASSES
+        doubt = (self.mixing.variances @ self.noise.mean)[:, None, None] * self._gram
+        rows, columns = best_shears(
+            self._quadratic + doubt,
+            self._linear,
+            self.mixing.mean,
+            self._column_precision,
+            SHEAR_PASSES,
         )
+        self.mixing = Mixing(columns, self.mixing.covariance)
         self._quadratic, self._gram = rows @ self._quadratic @ rows.T, rows @ self._gram @ rows.T
         self._cross, self._linear = self._cross @ rows.T, self._linear @ rows.T
 
     def terms(self) -> dict[str, float]:
         """The bound in nats. Each term but the first is a log prior plus its entropy."""
-        length, (sensors, outputs) = len(self.weights), self.mixing.shape
-        log_2pi, moments = np.log(2 * np.pi), self._moments
+        length, (sensors, outputs) = len(self.weights), self.mixing.mean.shape
+        log_2pi, moments = np.log(2 * np.pi), self.mixing.moments
         likelihood = 0.5 * (
             length * (self.noise.mean_log - log_2pi).sum()
             + sensors * np.log(self.weights).sum()
@@ -132,7 +183,7 @@ class Inference:
         )
         source_entropy = 0.5 * (length * outputs * (1 + log_2pi) - np.log(self._determinants).sum())
         mixing_entropy = 0.5 * (
-            sensors * outputs * (1 + log_2pi) + np.linalg.slogdet(self._covariance)[1].sum()
+            sensors * outputs * (1 + log_2pi) + np.linalg.slogdet(self.mixing.covariance)[1].sum()
         )
         own = dict(self.belief.terms())
         return {
@@ -146,15 +197,23 @@ class Inference:
         }
 
     @property
-    def lengths(self) -> Array:
-        """(M,) of the columns, which carry the loudness."""
-        return np.sqrt(np.einsum("nm,nm->m", self.mixing, self.mixing))
-
-    @property
     def columns(self) -> Array:
         """(N, M) unit columns. One that the cells say nothing about stays where it was."""
-        lengths = self.lengths
-        return np.divide(self.mixing, lengths, out=self.priors.columns.copy(), where=lengths > 0)
+        lengths = self.mixing.lengths
+        return np.divide(
+            self.mixing.mean, lengths, out=self.priors.columns.copy(), where=lengths > SHORTEST
+        )
+
+    @property
+    def sources(self) -> Array:
+        """(M, L) posterior means, with the loudness that unit columns leave to them."""
+        return self.mean * self.mixing.lengths[:, None]
+
+    def clarity(self) -> Array:
+        """(M,) the share of each source's energy in cells where it is three deviations from 0."""
+        squares = self.mean**2
+        clear = np.einsum("mt,mt->m", squares, squares / (squares + 9 * self.variance))
+        return clear / np.maximum(squares.sum(axis=1), SHORTEST)
 
     def information(self) -> Array:
         """(M,) curvature of the likelihood in each direction, with the sources integrated out.
@@ -162,28 +221,10 @@ class Inference:
         The precision of q(A) takes the sources as known and is far too high. In truth a turn of
         one column is hidden by whatever else sounds in the same cell.
         """
-        columns, power = self.columns, self.lengths[:, None] ** 2
+        columns, power = self.columns, self.mixing.lengths[:, None] ** 2
         hiding = np.maximum(0, 1 - (columns.T @ columns) ** 2) @ (power / self.belief.precision)
         noise = np.mean(1 / self.noise.mean) / self.weights
         return (power * self.mean**2 / (noise + hiding)).sum(axis=1)
-
-    def _first_guess(self, cells: Array, columns: Array) -> tuple[Array, Array]:
-        """Each column's loudness, and sources of unit power, by a regularised inverse."""
-        noise = np.mean(1 / self.noise.mean)
-        power = np.vdot(cells, cells) / cells.shape[1] + noise
-        ridge = (RIDGE + noise / power) * np.eye(columns.shape[1])
-        sources = np.linalg.solve(columns.T @ columns + ridge, columns.T) @ cells
-        loudness = np.sqrt(np.einsum("mt,mt->m", sources, sources) / cells.shape[1] + 1e-3 * noise)
-        return loudness, sources / loudness[:, None]
-
-    def _set_covariance(self, covariance: Array) -> None:
-        self._covariance = covariance  # (M, N, N)
-        self._variances = covariance.diagonal(axis1=1, axis2=2)
-
-    @property
-    def _moments(self) -> Array:
-        """(M, N, N) E[a a']"""
-        return self._covariance + self.mixing.T[:, :, None] * self.mixing.T[:, None, :]
 
     @property
     def _column_precision(self) -> Array:
@@ -191,14 +232,15 @@ class Inference:
 
     def _squared_errors(self) -> Array:
         """(N,) sum_t w_t E[(x_t - A s_t)^2]"""
-        explained = ((2 * self._cross - self.mixing @ self._gram) * self.mixing).sum(axis=1)
-        return np.maximum(0, self._energy - explained) + self._gram.diagonal() @ self._variances
+        explained = ((2 * self._cross - self.mixing.mean @ self._gram) * self.mixing.mean).sum(
+            axis=1
+        )
+        return (
+            np.maximum(0, self._energy - explained) + self._gram.diagonal() @ self.mixing.variances
+        )
 
     def _source_quadratic(self) -> float:
         if self._sums_are_stale:
             squares = np.vdot(self.belief.precision, self.mean**2 + self.variance)
             return float(np.vdot(self.belief.shift, self.mean) - 0.5 * squares)
         return float(np.trace(self._linear) - 0.5 * np.einsum("mmm->", self._quadratic))
-
-
-RIDGE = 1e-3

@@ -9,40 +9,40 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.priors.gamma import Gamma
 
-PATCH = 32
+PATCH = 32  # cells
+QUARTILE = 0.82  # of a chi-squared variable with PATCH degrees of freedom, over its mean
 EMPTY = 1e-9  # an axis this far below the strongest is a dead or copied channel
+SILENT = 1e-30
 FLOOR = 1e-7  # of the cells' power
 WIDEST_RATIO = 100.0  # between sensors, so that an exact copy cannot pass for a perfect sensor
+EVENING = 0.9  # exponent by which the sensors' levels are drawn together in each prior
+LEEWAY = (0.5, 1.5)  # about the measured level
 
 
-def measure_noise(cells: Array, sparse: bool) -> float | None:
-    """The variance in quiet patches along the weakest axis. None for digital silence."""
-    powers, axes = np.linalg.eigh(cells @ cells.T / cells.shape[1])
-    if powers[-1] < 1e-30:
+def measure_noise(cosines: Array, loudest: float, sparse: bool) -> float | None:
+    """The variance in quiet patches along the weakest axis. None for digital silence.
+
+    A steady white source has no quiet patches and must not be taken for noise, so the answer
+    stays well under `loudest`, the greatest power so far; further still unless cells are `sparse`.
+    """
+    powers, axes = np.linalg.eigh(cosines @ cosines.T / cosines.shape[1])
+    if powers[-1] < SILENT:
         return None
-    weakest = axes[:, np.argmax(powers > EMPTY * powers[-1])] @ cells
+    weakest = axes[:, np.argmax(powers > EMPTY * powers[-1])] @ cosines
     patches = weakest[: len(weakest) // PATCH * PATCH].reshape(-1, PATCH)
     levels = np.sort(np.einsum("pt,pt->p", patches, patches)) / PATCH
-    levels = levels[levels > EMPTY**2 * levels[-1]]
-    # The lower quartile of a chi-squared variable of 32 degrees is 0.82 of its mean.
-    quiet = levels[len(levels) // 4] / 0.82 if len(levels) else 0.0
-    # A steady white source has no quiet patches, and must not be taken for noise.
-    ceiling = 0.03 if sparse else 1e-3
-    return float(np.clip(quiet, FLOOR * powers.mean(), ceiling * powers.mean()))
+    levels = levels[levels > EMPTY**2 * levels.max(initial=0)]
+    quiet = levels[len(levels) // 4] / QUARTILE if len(levels) else 0.0
+    return float(max(FLOOR * powers.mean(), min(quiet, (0.03 if sparse else 1e-3) * loudest)))
 
 
-def noise_prior(variances: Array, measured: float, count: float) -> Gamma:
-    """Precisions worth `count` cells, for (N,) `variances` brought near the measured level."""
-    variances = np.maximum(variances, variances.max() / WIDEST_RATIO)
-    level = variances.mean()
-    variances = variances**0.8 * level / np.mean(variances**0.8)
-    shape = np.full(len(variances), count / 2)
-    return Gamma(shape, shape * variances * np.clip(level, LO * measured, HI * measured) / level)
+def noise_prior(variances: Array, measured: float, shape: float) -> Gamma:
+    """A prior on the precisions whose (N,) `variances` are brought near the measured level."""
+    level = np.clip(variances.mean(), LEEWAY[0] * measured, LEEWAY[1] * measured)
+    ratios = np.maximum(variances / variances.max(), 1 / WIDEST_RATIO) ** EVENING
+    return Gamma(np.full(len(ratios), shape), shape * level / ratios.mean() * ratios)
 
 
 def cell_weights(cells: Array, noise: Gamma, blur: float) -> Array:
     """(L,) w_t: a column that moves within the frame adds `blur` of a cell's energy as noise."""
     return 1 / (1 + blur / np.mean(1 / noise.mean) * np.einsum("nt,nt->t", cells, cells))
-
-
-LO, HI = 0.5, 1.5

@@ -1,8 +1,40 @@
 """The settings that all variational methods share."""
 
-from typing import Literal
+from typing import Any, Literal
 
+from nsica.priors import PriorOptions
 from nsica.settings import Settings, setting
+
+Domain = Literal["auto", "dct", "time"]
+
+
+def domain_setting(default: Domain) -> Any:
+    return setting(
+        default,
+        "Domain",
+        "Model the samples themselves (time) or their cosine transform in 32 ms windows (dct), "
+        "where speech and music are sparser. Auto takes the one that is less Gaussian.",
+        structural=True,
+    )
+
+
+def sweeps_setting(default: int) -> Any:
+    return setting(
+        default, "Sweeps", "The most passes over all the factors.", low=1, high=500, log=True
+    )
+
+
+def tolerance_setting(default: float) -> Any:
+    return setting(
+        default,
+        "Tolerance",
+        "Sweeps stop when no column turns by more than this.",
+        low=1e-9,
+        high=0.1,
+        unit="rad",
+        log=True,
+        advanced=True,
+    )
 
 
 class VariationalSettings(Settings):
@@ -15,30 +47,9 @@ class VariationalSettings(Settings):
         symbol="K",
         structural=True,
     )
-    domain: Literal["auto", "dct", "time"] = setting(
-        "auto",
-        "Domain",
-        "Model the samples themselves (time) or their cosine transform in 31 ms blocks (dct), "
-        "where speech and music are sparser. Auto takes the one that is less Gaussian.",
-        structural=True,
-    )
-    sweeps: int = setting(
-        20,
-        "Sweeps",
-        "The most passes over all the factors.",
-        low=1,
-        high=500,
-        log=True,
-    )
-    tolerance: float = setting(
-        1e-3,
-        "Tolerance",
-        "Sweeps stop when the mixing matrix changes by less than this share.",
-        low=1e-9,
-        high=0.1,
-        log=True,
-        advanced=True,
-    )
+    domain: Domain = domain_setting("auto")
+    sweeps: int = sweeps_setting(20)
+    tolerance: float = tolerance_setting(2e-3)
     mixture_strength: float = setting(
         10.0,
         "Mixture prior strength",
@@ -50,9 +61,9 @@ class VariationalSettings(Settings):
         advanced=True,
     )
     noise_strength: float = setting(
-        1000.0,
+        5000.0,
         "Noise prior shape",
-        "The least shape of the Gamma prior on each sensor's noise precision. A large one holds "
+        "Shape of the Gamma prior on each sensor's noise precision. A large one holds "
         "the noise at the level that is measured in quiet cells.",
         low=1.0,
         high=1e6,
@@ -81,3 +92,6 @@ class VariationalSettings(Settings):
         log=True,
         advanced=True,
     )
+
+    def prior_options(self, outputs: int, sparse: bool) -> PriorOptions:
+        return PriorOptions(outputs, self.components, self.mixture_strength, sparse)

@@ -9,11 +9,12 @@ from nsica.aliases import Array
 
 SLOTS = 8  # stretches of a frame, to one of which a change is dated
 ABOVE_NOISE = 100.0  # the direction of a fainter cell is too vague
-CORE, RING, NEAR, WIDE = np.cos(np.radians([4.0, 12.0, 13.0, 16.0]))
+CORE, RING = np.cos(np.radians([4.0, 12.0]))  # a bundle is denser in its core than in its ring
+NEAR = np.cos(np.radians(13.0))  # a bundle this close to a column is that column's
+WIDE = np.cos(np.radians(16.0))  # a column follows the rays this close to it
 CANDIDATES = 48
-LEAST_BUNDLE = 16.0
-LEAST_NEW = 9
-SIG, BLUNT, POW = 1.0, 0.003, 0.0
+FAINT_BUNDLE, CLEAR_BUNDLE = 9.0, 16.0  # in the units of `Rays.presence`
+BLUNT = 0.003  # rad^2 within which a ray counts as lying on a column
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ class Rays:
 
     def presence(self, columns: Array) -> Array:
         """(columns, slots) by how many rays each column's bundle stands out from its ring."""
+        # The ring is twice as wide as the core. One standard deviation is left to chance.
         core, ring = _count(self.directions, self.bounds, np.ascontiguousarray(columns))
-        return np.maximum(0, core - 0.5 * ring - SIG * np.sqrt(core + 0.25 * ring))
+        return np.maximum(0, core - 0.5 * ring - np.sqrt(core + 0.25 * ring))
 
     def worth(self, columns: Array) -> Array:
         """(columns, slots) nats that would be lost if each column alone were taken away.
@@ -63,18 +65,18 @@ class Rays:
         time = np.repeat(np.arange(slots) / slots, np.diff(self.bounds))
         centres, turns = _regress(self.directions, time, np.ascontiguousarray(columns))
         before, after = self.presence(np.hstack([columns, centres])).sum(axis=1).reshape(2, -1)
-        is_bundle = after > LEAST_BUNDLE
+        is_bundle = after > CLEAR_BUNDLE
         return np.where(is_bundle & (after > before), centres, columns), is_bundle * turns
 
     def newcomer(self, known: Array) -> Array | None:
         """The direction of the strongest bundle that lies near none of the `known` columns."""
         strays = np.flatnonzero(np.abs(known.T @ self.directions).max(axis=0, initial=0) < NEAR)
-        if len(strays) < LEAST_BUNDLE:
+        if len(strays) < CLEAR_BUNDLE:
             return None
         loud = strays[np.argsort(self.energy[strays])[-max(CANDIDATES, len(strays) // 4) :]]
         candidates = self.directions.take(loud[:: -max(1, len(loud) // CANDIDATES)], axis=1)
         strength = self.presence(candidates).sum(axis=1)
-        if strength.max() < LEAST_NEW:
+        if strength.max() < FAINT_BUNDLE:
             return None
         found = candidates[:, np.argmax(strength)]
         for _ in range(2):

@@ -1,8 +1,4 @@
-"""Looks for a source where no column is, because ascent on the bound only finds what is near.
-
-A cell that one source dominates points along that source's column, so the loudest cells of a
-frame gather in tight bundles of directions.
-"""
+"""Looks for a source where no column is, because ascent on the bound only finds what is near."""
 
 from dataclasses import dataclass, replace
 
@@ -11,123 +7,147 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.methods.nb_ica.bundles import NEAR, Rays
 from nsica.methods.nb_ica.tracks import Tracks
+from nsica.variational.start import remaining_axes
+
+LEAST_WORTH = 40.0  # nats that a newcomer must add, as `Rays.worth` counts them
+LEAST_CUT = 5.0  # nats that cutting the frame must add
+REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
+WATCHING_SECONDS = 1.1  # after a jump, in which even a faint return to the old place is noticed
 
 
 @dataclass(frozen=True)
 class Scouted:
+    """Where a frame's updates begin."""
+
     tracks: Tracks
-    start: Array  # (N, M) where the updates should begin
-    turns: Array  # (M,) radians by which each column was seen to turn within the frame
+    start: Array  # (N, M) unit columns
+    placed: Array  # (M,) whether a bundle of this frame has set the column
     jumped: Array  # (M,)
-    cut: int  # the cell at which a jump happened, if the old place was heard before it; else 0
+    cut: int = 0  # the cell at which a jump happened, if the old place was heard before it
+    turn: float = 0.0  # radians by which the fastest bundle turns within the frame
+
+    @classmethod
+    def nothing(cls, tracks: Tracks) -> "Scouted":
+        none = np.zeros_like(tracks.unused)
+        return cls(tracks, tracks.columns, none, none)
+
+    @property
+    def in_use(self) -> Array:
+        return self.placed | ~self.tracks.unused
+
+    def only(self, output: int) -> Array:
+        return np.arange(len(self.placed)) == output
+
+    def place(self, output: int, direction: Array, facing: Array) -> "Scouted":
+        """Start a column at `direction`, with the sign that lies nearer to `facing`."""
+        signed = np.copysign(1, direction @ facing[:, output]) * direction
+        which = self.only(output)
+        start = np.where(which, signed[:, None], self.start)
+        return replace(self, start=start, placed=self.placed | which)
 
 
-def scout(cells: Array, rays: Rays, earlier: Rays, tracks: Tracks) -> Scouted:
-    """Give each bundle that no column explains to the column that is most likely its own."""
-    outputs = np.arange(len(tracks.unused))
-    jumped, taken, cut = np.zeros(len(outputs), bool), np.zeros(len(outputs), bool), 0
-    start, known = tracks.columns.copy(), tracks.columns[:, ~tracks.unused]
-    for _ in outputs:
+def scout(cells: Array, rays: Rays, earlier: Rays, tracks: Tracks, may_move: bool) -> Scouted:
+    """Give each bundle that no column explains to the column that is most likely its own.
+
+    `earlier` are the last frame's rays. Unless columns `may_move`, only unused ones are placed.
+    """
+    seen, known = Scouted.nothing(tracks), tracks.columns[:, ~tracks.unused]
+    for _ in tracks.unused:
+        if seen.in_use.all() and not may_move:
+            break
         newcomer = rays.newcomer(known)
-        if newcomer is None:
-            newcomer = _vacated(tracks, known)
-        if newcomer is None:
+        if newcomer is None and (newcomer := _vacated(seen.tracks, known)) is None:
             break
         known = np.column_stack([known, newcomer])
-        choice = _choose(rays, earlier, tracks, start, taken, newcomer)
-        if VERBOSE:
-            print(choice)
-        if choice is None:
-            continue
-        m, is_jump, slot = choice
-        owner = _former_owner(tracks, newcomer)
-        if owner is not None and not taken[owner]:
-            # The owner had only paused, so the place it was moved to belongs to column m.
-            start[:, m] = _facing(start[:, owner], tracks.former[:, m])
-            start[:, owner] = _facing(newcomer, tracks.former[:, owner])
-            both = (outputs == m) | (outputs == owner)
-            tracks = replace(tracks.restart(both, start), since_jump=np.inf)
-            taken, jumped[m] = taken | both, True
-            continue
-        fresh = tracks.since_jump < 0.6 and abs(tracks.former[:, m] @ start[:, m]) < 0.5
-        reference = tracks.former if fresh or (is_jump and tracks.is_unsettled) else start
-        start[:, m], taken[m] = _facing(newcomer, reference[:, m]), True
-        if is_jump:
-            tracks, jumped[m] = tracks.jump(outputs == m, start), True
-            cut = max(cut, int(rays.edges[slot]))
-        elif tracks.unused[m] or fresh:
-            tracks = tracks.restart(outputs == m, start)
-        else:
-            tracks = tracks.widen(((start - tracks.columns) ** 2).sum(axis=0) * (outputs == m))
-    spare, turns = tracks.unused & ~taken, np.zeros(len(outputs))
-    if not spare.all():
-        start[:, ~spare], turns[~spare] = rays.follow(start[:, ~spare])
-    if spare.any():
-        start[:, spare] = complement(cells, start[:, ~spare])[:, : spare.sum()]
-        tracks = tracks.restart(spare, start)
-    return Scouted(tracks, start, turns, jumped, cut)
+        seen = _admit(seen, newcomer, rays, earlier, may_move)
+    start, used, turn = seen.start.copy(), seen.in_use, 0.0
+    if may_move and used.any():
+        start[:, used], turns = rays.follow(start[:, used])
+        turn = turns.max()
+    if not used.all():
+        start[:, ~used] = remaining_axes(cells, start[:, used])[:, : (~used).sum()]
+        seen = replace(seen, tracks=seen.tracks.restart(~used, start))
+    return replace(seen, start=start, turn=turn)
 
 
-def _facing(direction: Array, column: Array) -> Array:
-    return np.copysign(1, direction @ column) * direction
+def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Rays, may_move: bool) -> Scouted:
+    """Prefer a silent column within reach, then an unused one, and only then a jump."""
+    tracks, used = seen.tracks, seen.in_use
+    worth = rays.worth(np.column_stack([seen.start[:, used], newcomer]))
+    old, new = np.zeros((len(used), worth.shape[1])), worth[-1]
+    old[used] = worth[:-1]
+    if new.sum() < LEAST_WORTH:
+        return seen
+    # What is gained by handing each column to the newcomer from each slot on.
+    gains = np.cumsum((new - old)[:, ::-1], axis=1)[:, ::-1]
+    cuts, gain = gains.argmax(axis=1), gains.max(axis=1)
+    available = np.cumsum(new[::-1])[::-1][cuts]
+    free = may_move & ~seen.placed & (gain > 0.5 * available) & (gain > 0.4 * new.sum())
+    stretch = np.arccos(np.minimum(1, np.abs(newcomer @ tracks.columns))) / tracks.reach()
+    near = free & used & (stretch < 1)
+    if near.any():
+        m = int(np.argmin(np.where(near, stretch, np.inf)))
+        if old[m].sum() > 0.5 * new.sum():
+            return seen  # it has only moved fast, and the updates will follow it
+        return _give_back(seen, newcomer, m) or _drift(seen, newcomer, m)
+    if not used.all():
+        m = int(np.argmin(used))
+        seen = seen.place(m, newcomer, seen.start)
+        return replace(seen, tracks=tracks.restart(seen.only(m), seen.start))
+    free &= gain > LEAST_WORTH
+    if not free.any():
+        return seen
+    doubts = _doubts(old, new, earlier.worth(seen.start)) + tracks.silence
+    m = int(np.flatnonzero(free)[np.argmin(doubts[free])])
+    cut = int(rays.edges[cuts[m]]) if gain[m] > gains[m, 0] + LEAST_CUT else 0
+    return _give_back(seen, newcomer, m) or _jump(seen, newcomer, m, cut)
+
+
+def _doubts(old: Array, new: Array, earlier: Array) -> Array:
+    """(M,) evidence against each column being the one that jumped, from worths by slot.
+
+    A source that stops as another starts has been replaced by it. One that sounds on has not.
+    """
+    onset = int(np.argmax(new >= 0.25 * new.max()))
+    before = np.column_stack([np.zeros(len(old)), earlier, old[:, : onset + 1]])[:, -3:]
+    beside = old[:, onset + 1 :].sum(axis=1) / np.sqrt(1 + new[onset + 1 :].sum() / 300)
+    return beside - 10 * np.log1p(before @ [0.1, 0.5, 1] / 20)
+
+
+def _drift(seen: Scouted, newcomer: Array, m: int) -> Scouted:
+    """A column has drifted further than expected, unseen. It keeps its velocity."""
+    tracks, which = seen.tracks, seen.only(m)
+    if tracks.since_jump < REFINING_SECONDS and abs(tracks.former[:, m] @ seen.start[:, m]) < 0.5:
+        # After a jump of about a right angle, a rough first estimate may have the wrong sign.
+        seen = seen.place(m, newcomer, tracks.former)
+        return replace(seen, tracks=tracks.restart(which, seen.start))
+    seen = seen.place(m, newcomer, seen.start)
+    miss = ((seen.start - tracks.columns) ** 2).sum(axis=0)
+    return replace(seen, tracks=tracks.widen(which * miss))
+
+
+def _jump(seen: Scouted, newcomer: Array, m: int, cut: int) -> Scouted:
+    tracks, which = seen.tracks, seen.only(m)
+    seen = seen.place(m, newcomer, tracks.former if tracks.is_unsettled else seen.start)
+    tracks = tracks.jump(which, seen.start)
+    return replace(seen, tracks=tracks, jumped=seen.jumped | which, cut=max(seen.cut, cut))
+
+
+def _give_back(seen: Scouted, newcomer: Array, m: int) -> Scouted | None:
+    """If a column lately jumped away from here, its source had only paused: m made that jump."""
+    tracks = seen.tracks
+    left = (np.abs(newcomer @ tracks.former) > NEAR) & ~tracks.unused & ~seen.placed
+    if not (tracks.is_unsettled and left.any()):
+        return None
+    owner = int(np.argmax(left))
+    seen = seen.place(m, seen.start[:, owner], tracks.former).place(owner, newcomer, tracks.former)
+    tracks = replace(tracks.restart(seen.only(m) | seen.only(owner), seen.start), since_jump=np.inf)
+    return replace(seen, tracks=tracks, jumped=seen.jumped | seen.only(m))
 
 
 def _vacated(tracks: Tracks, known: Array) -> Array | None:
-    if not 0 < tracks.since_jump < 1.1:
+    """A place that a column has just jumped away from."""
+    if not 0 < tracks.since_jump < WATCHING_SECONDS:
         return None
     left = ~tracks.unused & (np.abs(known.T @ tracks.former).max(axis=0, initial=0) < 0.9)
     return tracks.former[:, np.argmax(left)] if left.any() else None
-
-
-def _former_owner(tracks: Tracks, newcomer: Array) -> int | None:
-    """The column that lately jumped away from where the newcomer is."""
-    left = (np.abs(newcomer @ tracks.former) > NEAR) & ~tracks.unused
-    return int(np.argmax(left)) if tracks.is_unsettled and left.any() else None
-
-
-def _choose(
-    rays: Rays, earlier: Rays, tracks: Tracks, start: Array, taken: Array, newcomer: Array
-) -> tuple[int, bool, int] | None:
-    """The column for a newcomer, whether it has to jump, and the slot at which to cut."""
-    placed = taken | ~tracks.unused
-    worth = rays.worth(np.column_stack([start[:, placed], newcomer]))
-    old, new = np.zeros((len(taken), worth.shape[1])), worth[-1]
-    old[placed] = worth[:-1]
-    if VERBOSE:
-        print(worth.round())
-    if new.sum() < LEAST_GAIN:
-        return None
-    gains = np.cumsum((new - old)[:, ::-1], axis=1)[:, ::-1]  # of a change at each slot
-    cuts, gain = gains.argmax(axis=1), gains.max(axis=1)
-    after = np.arange(len(new)) >= cuts[:, None]
-    free = ~taken & (gain > FREE * (new * after).sum(axis=1)) & (gain > WHOLE * new.sum())
-    stretch = np.arccos(np.minimum(1, np.abs(newcomer @ tracks.columns))) / tracks.reach()
-    near = free & placed & (stretch < 1)
-    if near.any():
-        m = int(np.argmin(np.where(near, stretch, np.inf)))
-        # One that is still sounding has only moved fast, and the updates will follow it.
-        return None if old[m].sum() > 0.5 * new.sum() else (m, False, 0)
-    if not placed.all():
-        return int(np.argmin(placed)), False, 0
-    free &= gain > LEAST_GAIN
-    if not free.any():
-        return None
-    # Other things being equal, a source that stops as another starts has been replaced by it.
-    onset = int(np.argmax(new >= 0.25 * new.max()))
-    past = np.column_stack([earlier.worth(start)[:, -2:], old])
-    before, beside = past[:, : onset + 3][:, -3:] @ [0.1, 0.5, 1], old[:, onset + 1 :].sum(axis=1)
-    beside = beside / np.sqrt(1 + new[onset + 1 :].sum() / 300)
-    m = int(
-        np.argmin(np.where(free, beside - HAND * np.log1p(before / 20) + tracks.silence, np.inf))
-    )
-    return m, True, int(cuts[m]) if gain[m] > gains[m, 0] + 5 else 0
-
-
-def complement(cells: Array, columns: Array) -> Array:
-    rest = np.linalg.qr(columns, mode="complete")[0][:, columns.shape[1] :]
-    axes = rest @ np.linalg.eigh(rest.T @ (cells @ cells.T) @ rest)[1][:, ::-1]
-    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-
-
-FREE, WHOLE, LEAST_GAIN, HAND = 0.5, 0.4, 40.0, 10.0
-VERBOSE = False

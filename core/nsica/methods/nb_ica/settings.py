@@ -7,7 +7,7 @@ from nsica.settings import setting
 from nsica.variational.settings import VariationalSettings
 
 
-class NbSettings(VariationalSettings):
+class SequentialSettings(VariationalSettings):
     forgetting: float = setting(
         0.5,
         "Forgetting",
@@ -17,6 +17,9 @@ class NbSettings(VariationalSettings):
         high=1.0,
         symbol="f",
     )
+
+
+class NbSettings(SequentialSettings):
     wishart: bool = setting(
         True,
         "Wishart compensation",

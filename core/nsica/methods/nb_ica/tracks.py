@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nsica.aliases import Array
+from nsica.variational.start import unit
 
 UNKNOWN = 1.0  # rad^2, the variance of a direction about which nothing is known
-FIRST_SPEED = 0.4  # rad/s, the standard deviation of a new column's velocity
+WANDER, TURN = 0.5, 4.0  # random walks of direction and velocity per root second, at forgetting 1
 COAST_SECONDS = 2.0  # how long an unseen column keeps its velocity
-SECOND_THOUGHTS = 3.0  # seconds
-WANDER, TURN = 0.5, 4.0
-
-
-def unit(columns: Array) -> Array:
-    return columns / np.sqrt(np.einsum("nm,nm->m", columns, columns))
+UNTIMED = 0.03  # frames^2: a direction is that of its source's loudest moment, not of the centre
+SECOND_THOUGHTS = 3.0  # seconds for which a jump may be given to another column
+LEAST_JUMP = 0.35  # rad
 
 
 @dataclass(frozen=True)
@@ -29,19 +27,21 @@ class Tracks:
     silence: Array  # seconds since each source was active; infinite if it never was
     former: Array  # (N, M) where the columns were before the last jump
     since_jump: float  # seconds
+    first_speed: float  # rad/s, the standard deviation of a new column's velocity
 
     @classmethod
-    def unknown(cls, columns: Array) -> "Tracks":
+    def unknown(cls, columns: Array, first_speed: float) -> "Tracks":
         ones = np.ones(columns.shape[1])
         return cls(
             columns=columns,
             velocity=0 * columns,
             variance=UNKNOWN * ones,
             covariance=0 * ones,
-            speed_variance=FIRST_SPEED**2 * ones,
+            speed_variance=first_speed**2 * ones,
             silence=np.inf * ones,
             former=columns,
             since_jump=np.inf,
+            first_speed=first_speed,
         )
 
     @property
@@ -55,6 +55,7 @@ class Tracks:
 
     def predict(self, seconds: float, forgetting: float) -> "Tracks":
         """Carry each column on along its great circle, and widen it."""
+        # The power spreads useful widths, from 0.0001 to 1 rad, over the range of the setting.
         restless = forgetting**8 * seconds
         columns = unit(self.columns + seconds * self.velocity)
         fade = np.where(self.silence > 0, np.exp(-seconds / COAST_SECONDS), 1)
@@ -63,15 +64,15 @@ class Tracks:
         variance = self.variance + seconds * (self.covariance + carried) + WANDER**2 * restless
         speed_variance = fade**2 * self.speed_variance + TURN**2 * restless
         shrink = np.minimum(1, UNKNOWN / variance)
-        return Tracks(
-            columns,
-            velocity,
-            shrink * variance,
-            shrink * fade * carried,
-            speed_variance,
-            self.silence + seconds,
-            self.former,
-            self.since_jump + seconds,
+        return replace(
+            self,
+            columns=columns,
+            velocity=velocity,
+            variance=shrink * variance,
+            covariance=shrink * fade * carried,
+            speed_variance=speed_variance,
+            silence=self.silence + seconds,
+            since_jump=self.since_jump + seconds,
         )
 
     def update(self, found: Array, information: Array, active: Array, seconds: float) -> "Tracks":
@@ -79,20 +80,18 @@ class Tracks:
         columns = np.where(active, found, self.columns)
         velocity = self.velocity + (columns - self.columns) * self.covariance / self.variance
         velocity -= columns * (columns * velocity).sum(axis=0)
-        # A direction is that of the moment when its source was loudest, not of the centre.
         untimed = (self.velocity**2).sum(axis=0) * seconds**2 * UNTIMED
         error = 1 / np.maximum(information, 1e-12) + untimed + 1e-10
         gain = active / (self.variance + error)
         left = np.where(active, gain * error, 1)
-        return Tracks(
-            columns,
-            velocity,
-            left * self.variance,
-            left * self.covariance,
-            np.maximum(0, self.speed_variance - gain * self.covariance**2),
-            np.where(active, 0, self.silence),
-            self.former,
-            self.since_jump,
+        return replace(
+            self,
+            columns=columns,
+            velocity=velocity,
+            variance=left * self.variance,
+            covariance=left * self.covariance,
+            speed_variance=np.maximum(0, self.speed_variance - gain * self.covariance**2),
+            silence=np.where(active, 0, self.silence),
         )
 
     def restart(self, which: Array, columns: Array) -> "Tracks":
@@ -103,7 +102,7 @@ class Tracks:
             velocity=np.where(which, 0, self.velocity),
             variance=np.where(which, UNKNOWN, self.variance),
             covariance=np.where(which, 0, self.covariance),
-            speed_variance=np.where(which, FIRST_SPEED**2, self.speed_variance),
+            speed_variance=np.where(which, self.first_speed**2, self.speed_variance),
         )
 
     def jump(self, which: Array, columns: Array) -> "Tracks":
@@ -121,9 +120,12 @@ class Tracks:
     def widen(self, variance: Array) -> "Tracks":
         return replace(self, variance=self.variance + variance)
 
+    def squared_turn(self, seconds: float) -> float:
+        """How far, squared, the fastest of the sounding columns is expected to turn in a frame."""
+        speeds = (self.velocity**2).sum(axis=0) + 0.1 * self.speed_variance
+        sounding = self.silence < 1.5 * seconds
+        return float((speeds[sounding] if sounding.any() else speeds).max() * seconds**2)
+
     def reach(self) -> Array:
         """(M,) the angle beyond which a column cannot have drifted, but must have jumped."""
-        return 0.35 + 4 * np.sqrt(self.variance)
-
-
-UNTIMED = 0.03
+        return LEAST_JUMP + 4 * np.sqrt(self.variance)

@@ -1,0 +1,40 @@
+"""Each source's density against a histogram of its cells."""
+
+from typing import Any
+
+import numpy as np
+
+from nsica.aliases import Array
+from nsica.inspection import Curve, SourceView
+from nsica.priors import SourcePrior
+
+BINS, POINTS = 61, 301
+KNEE = 0.03  # cosines span 60 dB, so their axis is linear below this size and logarithmic above
+
+
+def density_views(
+    prior: SourcePrior[Any], posterior: Any, sources: Array, lengths: Array
+) -> list[SourceView]:
+    """`sources` are (M, L) cells, and the (M,) `lengths` of their columns are their units."""
+    sources = sources / np.maximum(lengths, np.finfo(float).eps)[:, None]
+    sparse = prior.options.sparse
+    reach = 7.5 if sparse else 4.0
+    axis = np.linspace(-reach, reach, POINTS)
+    values, slope = (KNEE * np.sinh(axis), KNEE * np.cosh(axis)) if sparse else (axis, 1.0)
+    label = "Sample (column lengths)"
+    if sparse:
+        label = f"asinh of cosine coefficient (units of {KNEE} column lengths)"
+    views = []
+    for m, cells in enumerate(np.arcsinh(sources / KNEE) if sparse else sources):
+        counts, edges = np.histogram(cells, BINS, (-reach, reach))
+        heights = counts / (len(cells) * np.diff(edges))
+        parts = prior.density(posterior, m, values) * slope
+        curves = [
+            Curve("This frame", (edges[1:] + edges[:-1]) / 2, heights, "histogram"),
+            Curve("Model", axis, parts.sum(axis=0), "model"),
+        ]
+        if len(parts) > 1:
+            curves += [Curve(f"Part {k + 1}", axis, y, "component") for k, y in enumerate(parts)]
+        caption = "The source's density against a histogram of its estimate in this frame."
+        views.append(SourceView(caption, label, "Density (per unit)", tuple(curves)))
+    return views
