@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from nsica.aliases import Array
 from nsica.errors import InputError
-from nsica.limits import MAX_CHANNELS, MAX_RATE, MIN_RATE
+from nsica.limits import MAX_CHANNELS, MAX_RATE, MAX_VALUE, MIN_RATE
 from nsica.records import Event
 
 
@@ -73,13 +73,20 @@ def as_samples(x: ArrayLike) -> Array:
         samples = samples.astype(np.float64, copy=False)
     if samples.ndim == 1:
         samples = samples[:, None]
-    if samples.size and not np.isfinite([samples.min(), samples.max()]).all():
-        sample, channel = np.argwhere(~np.isfinite(samples))[0]
+    if bad := first_unusable(samples):
         raise InputError(
-            f"The input is not finite (NaN or infinity) at sample {sample} of channel "
-            f"{channel + 1}. Remove or fill in such values."
+            f"The input is not finite (NaN, infinite or beyond {MAX_VALUE:g}) at sample {bad[0]} "
+            f"of channel {bad[1] + 1}. Remove or fill in such values."
         )
     return samples
+
+
+def first_unusable(samples: Array) -> tuple[int, int] | None:
+    """The (sample, channel) of the first value that is not a number within the limit."""
+    if samples.size == 0 or -MAX_VALUE <= samples.min() <= samples.max() <= MAX_VALUE:
+        return None
+    sample, channel = np.argwhere(~(abs(samples) <= MAX_VALUE))[0]
+    return int(sample), int(channel)
 
 
 def require_supported(rate: float, channels: int) -> None:

@@ -87,6 +87,7 @@ def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, monkeypat
         (np.ones((2, 999)), 8000, {}, "transposed"),
         (np.ones((999, 65)), 8000, {}, "limit is 64"),
         ([[0, 1], [2, np.nan]], 8000, {}, "sample 1 of channel 2"),
+        ([[0, 1], [9.9e37, 0]], 8000, {}, "sample 1 of channel 1"),
         ([[0, 1], [2]], 8000, {}, "differ in length"),
         ([["a", "b"]], 8000, {}, "real numbers"),
         (np.ones((999, 2)), 0, {}, "sample rate"),

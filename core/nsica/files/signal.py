@@ -8,6 +8,8 @@ import numpy as np
 
 from nsica.aliases import Array
 from nsica.errors import InputError
+from nsica.limits import MAX_VALUE
+from nsica.recording import first_unusable
 
 Blocks = Generator[Array, None, None]
 
@@ -114,11 +116,10 @@ def finite(signal: Signal) -> Signal:
         position = 0
         with closing(signal.blocks()) as source:
             for block in source:
-                if not np.isfinite(block).all():
-                    sample, channel = np.argwhere(~np.isfinite(block))[0]
+                if bad := first_unusable(block):
                     raise InputError(
-                        f"{signal.locate(position + int(sample), int(channel))} is not a finite "
-                        "number. Correct it, or choose channels or a time range without it."
+                        f"{signal.locate(position + bad[0], bad[1])} is not a finite number under "
+                        f"{MAX_VALUE:g}. Correct it, or choose channels or a time range without it."
                     )
                 yield block
                 position += len(block)
