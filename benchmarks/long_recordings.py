@@ -7,15 +7,12 @@ An hour at 48 kHz needs about 5 GB of temporary disk space.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import soundfile
+from processes import measure_python
 
 from nsica.methods import DEFAULT_METHOD
 from nsica.scenes import PRESETS, render
@@ -36,19 +33,8 @@ def measure(minutes: float, rate: int, method: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         mixture = Path(folder, "mixture.wav")
         write_mixture(mixture, minutes, rate)
-        command = ["separate", str(mixture), "--out", folder, "--method", method]
-        process = psutil.Popen(
-            [sys.executable, "-m", "nsica.cli", *command], stdout=subprocess.DEVNULL
-        )
-        memory = seconds = 0.0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                memory = max(memory, process.memory_info().rss / 1e6)
-                seconds = sum(process.cpu_times()[:2])
-            time.sleep(0.01)
-        if process.returncode:
-            sys.exit("nsica separate failed.")
-    return memory, seconds
+        command = ["separate", mixture, "--out", folder, "--method", method]
+        return measure_python("-m", "nsica.cli", *command)
 
 
 def main() -> None:
