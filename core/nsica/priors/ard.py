@@ -71,15 +71,25 @@ class Ard:
         """(M, N), for `FrameRecord.ard`."""
         return self.alpha.mean[:, None] * np.einsum("mnn->mn", self.shape_matrix)
 
-    def predict(self, keep: float = 0.7) -> "Ard":
-        """The next frame's prior: alpha is vague again, and H keeps this share of what it knew."""
+    def predict(self, keep: float = 0.7, roundness: float = 1.0) -> "Ard":
+        """The next frame's prior: alpha is vague again, and H keeps this share of what it knew.
+
+        What is forgotten is replaced by the identity, times `roundness`. Less of it lets H narrow
+        further onto its column.
+        """
         alpha, first_dof = self.origin
         sensors = self.scatter.shape[1]
         dof = keep * self.dof + (1 - keep) * first_dof
-        scatter = keep * self.scatter + (1 - keep) * first_dof * np.eye(sensors)
+        scatter = keep * self.scatter + (1 - keep) * roundness * first_dof * np.eye(sensors)
         # Only the product alpha H is identified. Unless H's size is pinned, the two drift apart.
         scatter *= (dof * sensors / np.einsum("mnn->m", scatter))[:, None, None]
         return replace(self, alpha=alpha, dof=dof, scatter=scatter)
+
+    def turn(self, old: Array, new: Array) -> "Ard":
+        """Carry each H along as its column turns between these (N, M) unit directions."""
+        halfway = old + np.copysign(1, (old * new).sum(axis=0)) * new
+        rotation = _mirrors(halfway) @ _mirrors(old)
+        return replace(self, scatter=rotation @ self.scatter @ rotation.transpose(0, 2, 1))
 
     def update(self, moments: Array, current: "Ard | None" = None) -> "Ard":
         """The posterior under this prior, given (M, N, N) E[a a'] of columns that carry loudness.
@@ -124,3 +134,9 @@ class Ard:
     @cached_property
     def _log_det(self) -> Array:
         return np.linalg.slogdet(self.scatter)[1]
+
+
+def _mirrors(normals: Array) -> Array:
+    """(M, N, N) reflections along (N, M) `normals`."""
+    scaled = (normals * np.sqrt(2 / (normals**2).sum(axis=0))).T
+    return np.eye(len(normals)) - scaled[:, :, None] * scaled[:, None, :]

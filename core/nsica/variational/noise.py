@@ -16,7 +16,7 @@ SILENT = 1e-30
 FLOOR = 1e-7  # of the cells' power
 WIDEST_RATIO = 100.0  # between sensors, so that an exact copy cannot pass for a perfect sensor
 EVENING = 0.9  # exponent by which the sensors' levels are drawn together in each prior
-LEEWAY = (0.5, 1.5)  # about the measured level
+LEEWAY = (0.5, 1.0)  # about the measured level
 
 
 def measure_noise(cosines: Array, loudest: float, sparse: bool) -> float | None:

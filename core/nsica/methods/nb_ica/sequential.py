@@ -30,6 +30,7 @@ LEAST_BLUR = 1e-4  # no real column is truer than -40 dB
 TURN_MARGIN = 1.5  # clutter flattens the turn that is measured from a bundle
 DEPENDENT_CELLS = 4.0  # neighbouring cells are not independent: this many count as one
 SOURCE_MEMORY = 0.1  # a frame's thousands of cells would otherwise freeze the source's density
+ROUNDNESS = 0.2
 LEAST_CLARITY = 0.5
 FAINT = 1e-3  # of an output's recent power, below which it is silent
 FADING = 0.8  # of that recent power, per second
@@ -169,7 +170,8 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         noise = noise_prior(prior.noise, heard.noise, given.noise_strength)
         turn = max(tracks.squared_turn(self.layout.frame_seconds), TURN_MARGIN * seen.turn**2)
         weights = cell_weights(cells, noise, LEAST_BLUR + turn / 12)
-        ard = prior.ard.predict(1 - given.forgetting)
+        ard = prior.ard.predict(1 - given.forgetting**2, ROUNDNESS)
+        ard = ard.turn(prior.tracks.columns, tracks.columns)
 
         def begin(part: slice, columns: Array, variance: Array, start: Array) -> Inference:
             priors = Priors(columns, variance / DEPENDENT_CELLS, ard, noise, sources)

@@ -12,6 +12,7 @@ WANDER, TURN = 0.5, 4.0  # random walks of direction and velocity per root secon
 COAST_SECONDS = 2.0  # how long an unseen column keeps its velocity
 UNTIMED = 0.03  # frames^2: a direction is that of its source's loudest moment, not of the centre
 SECOND_THOUGHTS = 3.0  # seconds for which a jump may be given to another column
+DOUBT = 0.025  # of a velocity's variance that counts as motion; the bundles show the rest
 LEAST_JUMP = 0.35  # rad
 
 
@@ -56,7 +57,7 @@ class Tracks:
     def predict(self, seconds: float, forgetting: float) -> "Tracks":
         """Carry each column on along its great circle, and widen it."""
         # The power spreads useful widths, from 0.0001 to 1 rad, over the range of the setting.
-        restless = forgetting**8 * seconds
+        restless = forgetting**6 * seconds
         columns = unit(self.columns + seconds * self.velocity)
         fade = np.where(self.silence > 0, np.exp(-seconds / COAST_SECONDS), 1)
         velocity = fade * (self.velocity - columns * (columns * self.velocity).sum(axis=0))
@@ -122,7 +123,7 @@ class Tracks:
 
     def squared_turn(self, seconds: float) -> float:
         """How far, squared, the fastest of the sounding columns is expected to turn in a frame."""
-        speeds = (self.velocity**2).sum(axis=0) + 0.1 * self.speed_variance
+        speeds = (self.velocity**2).sum(axis=0) + DOUBT * self.speed_variance
         sounding = self.silence < 1.5 * seconds
         return float((speeds[sounding] if sounding.any() else speeds).max() * seconds**2)
 
