@@ -49,10 +49,6 @@ class Chooser(ComboBox):
         assert isinstance(rows, QStandardItemModel)
         rows.item(self.count() - 1).setEnabled(False)
 
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
-        super().showPopup()
-
     def _on_activated(self, row: int) -> None:
         self.choose(self.itemData(row))
         self.refresh()

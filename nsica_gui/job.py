@@ -65,8 +65,10 @@ class Job:
         """How many frames end by `seconds`."""
         if self.outcome is None:
             return 0
-        frames = seconds / self.outcome.view.frame_seconds + 1e-6
-        return math.floor(min(frames, self.outcome.total_frames))
+        outcome = self.outcome
+        if seconds >= outcome.recording.seconds:
+            return outcome.total_frames
+        return min(math.floor(seconds / outcome.view.frame_seconds + 1e-6), outcome.total_frames)
 
     @property
     def is_behind(self) -> bool:

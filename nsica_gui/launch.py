@@ -20,7 +20,7 @@ from nsica.methods import REGISTRY, method_class
 from nsica_gui.outcome import Failure
 from nsica_gui.widgets import in_words
 from nsica_gui.window import Window
-from nsica_gui.worker import Thread
+from nsica_gui.worker import Task, Thread
 
 SNAPSHOT_SIZE = (1600, 1000)
 
@@ -89,7 +89,7 @@ def _take_snapshot(window: Window, options: argparse.Namespace) -> None:
     while calm < 5 and not failures:  # a few more turns let the layout come to rest
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
         QThread.msleep(10)
-        calm = calm + 1 if model.is_settled else 0
+        calm = calm + 1 if model.is_settled and not Task.any_running() else 0
     if failures:
         raise InputError(in_words(failures[0].error))
     with atomic(options.snapshot, overwrite=options.overwrite) as path:

@@ -56,6 +56,7 @@ class Workbench(QObject):
         self._clock = 0.0  # where the cursor should be, in seconds
         self._horizon = 0.0  # how far to compute, even ahead of the cursor
         self._sought: int | None = None  # a frame to seek once the frame length is known
+        self._retreat: tuple[float, Outcome | None] = (0.0, None)  # the shown run's clock and ghost
         self._ticked = time.monotonic()
         self._waiting_since = -math.inf
         self._detail_views: list[QWidget] = []
@@ -179,7 +180,8 @@ class Workbench(QObject):
 
     def reset(self) -> None:
         """Forget the run, and wait before the first frame."""
-        self._clock = self._horizon = 0.0
+        self._note_retreat()
+        self._clock, self._horizon, self._sought = 0.0, 0.0, None
         self._set_running(False)
         self._start(Job(self.experiment, self._job.material, self._job.feed))
 
@@ -215,6 +217,7 @@ class Workbench(QObject):
         return self.outcome is not None and self.cursor + 1 >= self.outcome.total_frames
 
     def _begin(self, job: Job, at: float | None) -> None:
+        self._note_retreat()
         self._clock, self._horizon, self._sought = at or 0.0, 0.0, None
         self._show(None, None)
         self.overlays.set_ghost(None)
@@ -224,6 +227,7 @@ class Workbench(QObject):
         self.opened.emit()
 
     def _rerun(self, job: Job, continues: bool) -> None:
+        self._note_retreat()
         outcome = self.outcome
         if outcome is not None:
             if not continues and outcome.view.frames:
@@ -243,16 +247,17 @@ class Workbench(QObject):
         self._worker.assign(job.work)
         self.experiment_changed.emit()
 
+    def _note_retreat(self) -> None:
+        if self._job is self._shown:
+            self._retreat = self.cursor_seconds, self.overlays.ghost
+
     def _return_to(self, job: Job) -> None:
-        assert job.outcome is not None
-        if self.outcome is None:
-            self._clock = job.outcome.view.frames * job.outcome.view.frame_seconds
-        self._horizon = 0.0
+        (self._clock, ghost), self._horizon, self._sought = self._retreat, 0.0, None
         self._set_running(False)
         job.is_dropped = False
         self._start(job)
-        if self.overlays.ghost is not None and self.overlays.ghost.experiment == job.experiment:
-            self.overlays.set_ghost(None)
+        self._show(job, job.outcome)
+        self.overlays.set_ghost(ghost)
 
     def _resume(self, is_running: bool) -> None:
         self._job.is_dropped = False
@@ -261,10 +266,9 @@ class Workbench(QObject):
         self._tick()
 
     def _set_running(self, is_running: bool) -> None:
-        is_hurrying = (
-            self._job is self._shown and self._job.frames_in(self._clock) > self.cursor + 2
-        )
-        is_moving = is_running or (is_hurrying and self._job.error is None)
+        job = self._job
+        is_hurrying = job is self._shown and job.frames_in(self._clock) > self.cursor + 2
+        is_moving = is_running or (is_hurrying and job.error is None)
         if (is_running, is_moving) != (self.is_running, self.is_moving):
             self.is_running, self.is_moving = is_running, is_moving
             self.transport_changed.emit()
@@ -321,7 +325,7 @@ class Workbench(QObject):
         assert job.error is not None
         self._reported = job.error
         has_frames = job.outcome is not None and job.outcome.view.frames > 0
-        if not has_frames and self._shown not in (None, job) and self._shown is not None:
+        if not has_frames and self._shown is not None and self._shown is not job:
             self._return_to(self._shown)
         self._set_running(False)
         self.failed.emit(Failure(job.experiment, job.error))

@@ -45,7 +45,7 @@ class Axis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        room = (22 if self.orientation in ("left", "right") else 80) * theme().scale
+        room = (17 if self.orientation in ("left", "right") else 80) * theme().scale
         least = max(abs(high - low) * room / max(size, 1), 1e-300)
         if self.unit_step:
             return [(self.unit_step * 2 ** math.ceil(math.log2(least / self.unit_step)), 0)]
@@ -66,6 +66,7 @@ def style_axis(axis: pg.AxisItem, title: str | None = None) -> None:
     axis.label.setFont(small_font())
     if title is not None:
         axis.setLabel(html.escape(title))
+        axis.resizeEvent()  # centres the new title
 
 
 def style_plot(plot: pg.PlotItem, x_title: str | None = None, y_title: str | None = None) -> None:

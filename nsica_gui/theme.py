@@ -203,6 +203,16 @@ def _style_sheet(t: Theme) -> str:
         *[role="primary"]:disabled {{ background: {t.line}; border-color: {t.line}; }}
         QLabel[role="muted"] {{ color: {t.muted}; }}
         QLabel[role="heading"] {{ font-weight: 600; }}
+        QScrollBar {{ background: transparent; }}
+        QScrollBar:vertical {{ width: 12px; }}
+        QScrollBar:horizontal {{ height: 12px; }}
+        QScrollBar::handle {{ background: {blend(t.muted, t.chrome, 0.5)}; border-radius: 4px;
+                              margin: 2px; }}
+        QScrollBar::handle:vertical {{ min-height: 24px; }}
+        QScrollBar::handle:horizontal {{ min-width: 24px; }}
+        QScrollBar::handle:hover {{ background: {t.muted}; }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         QSlider:horizontal {{ min-height: {2 * knob + 4}px; }}
         QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {t.line}; }}
         QSlider::sub-page:horizontal {{ border-radius: 2px; background: {t.accent}; }}

@@ -92,6 +92,10 @@ class Task(Thread):
         self._reported = -1.0
         owner.destroyed.connect(lambda: self.cancel())
 
+    @classmethod
+    def any_running(cls) -> bool:
+        return any(isinstance(thread, cls) and thread.isRunning() for thread in cls._started)
+
     def run(self) -> None:
         try:
             result = self._function(self._progress)

@@ -215,7 +215,6 @@ class Panel(pg.GraphicsWidget):
             self._choices = choices
             self.chooser.clear()
             self.chooser.addItems(choices)
-            self.chooser.view().setMinimumWidth(self.chooser.view().sizeHintForColumn(0) + 24)
             self.place_widgets()
         if self.choice not in choices:
             self.choice = choices[0] if choices else ""

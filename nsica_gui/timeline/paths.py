@@ -48,7 +48,7 @@ class Paths(Curves):
         names = [f"sensor {n + 1}" for n in range(layout.sensors)]
         if outcome.view.delays is not None:
             return names[1:]
-        return [ALL, *names] if layout.sensors * layout.outputs <= MOST_COEFFICIENTS else names
+        return [*names, ALL] if layout.sensors * layout.outputs <= MOST_COEFFICIENTS else names
 
     def is_comparable(self, outcome: Outcome, other: Outcome) -> bool:
         has_same_sensors = outcome.recording.sensors == other.recording.sensors
@@ -92,8 +92,8 @@ class Paths(Curves):
                 reach = None if bands is None else CREDIBLE_95 * bands[:, n, m]
                 lines.append(Line(name, hue, curves[:, n, m], times, reach=reach))
         if truth is not None and true_curves is not None:
-            for k in range(true_curves.shape[2]):
-                lines.append(Line("", k, true_curves[:, :, k], truth[0], Style.DashLine, 0.7))
+            for n, k in np.ndindex(true_curves.shape[1:]):
+                lines.append(Line("", k, true_curves[:, n, k], truth[0], Style.DashLine, 0.7))
         return lines
 
 

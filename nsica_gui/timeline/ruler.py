@@ -57,11 +57,8 @@ class Ruler(pg.GraphicsWidget):
 
     def _paint(self, painter: QPainter, box: QRectF) -> None:
         colours, (start, end), (left, right) = theme(), self._span, gutters()
-        width, line, text = (
-            box.width() - left - right,
-            QColor(colours.line),
-            box.adjusted(0, 3, 0, 0),
-        )
+        width, line = box.width() - left - right, QColor(colours.line)
+        text = box.adjusted(0, 3, 0, 0)
         painter.fillRect(box, QColor(colours.paper))
         painter.fillRect(QRectF(0, 0, box.width(), 1), line)
         painter.setFont(small_font())
