@@ -11,7 +11,7 @@ from nsica.history import HistoryView
 Pair = tuple[int, int]
 
 WIDENINGS = (1, 2, 5, 10, 20, 50, 100)
-TYPICAL_FAN_DEGREES = 14.0
+TYPICAL_FAN_DEGREES = 16.0
 WIDEST_DEVIATION = 90 / CREDIBLE_95
 """With this, the 95% interval holds every direction."""
 
@@ -61,7 +61,7 @@ def widening(view: HistoryView, pair: Pair) -> int:
     some = slice(None, None, 1 + view.frames // 200)
     deviation = Directions.of(view.mixing[some], pair, spread[some]).deviation
     assert deviation is not None
-    usual = CREDIBLE_95 * np.median(deviation)
+    usual = CREDIBLE_95 * np.quantile(deviation, 0.4)  # silences and the start are far wider
     return max(f for f in WIDENINGS if f == 1 or f * usual <= TYPICAL_FAN_DEGREES)
 
 
