@@ -183,6 +183,7 @@ def main():
     rerun(window, options.method)
     flat_out(window, options.method)
     long_repaint(window)
+    window.guards.clear()
     window.close()
     application.quit()
     warm_start(options.method)

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QSlider,
     QWidget,
 )
-from shiboken6 import isValid
 
 from nsica.settings import Declaration
 from nsica_gui.widgets import label, named, tooltip
@@ -37,18 +36,10 @@ class ComboBox(QComboBox):
         super().__init__()
         named(self, name)
         self.setMaxVisibleItems(30)
-        self._focus_before: QWidget | None = None
 
     def showPopup(self) -> None:
-        self._focus_before = self.window().focusWidget()
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
         super().showPopup()
-
-    def hidePopup(self) -> None:
-        super().hidePopup()
-        if self._focus_before is not None and isValid(self._focus_before):
-            self._focus_before.setFocus()
-        self._focus_before = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -3,9 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from nsica.errors import InputError
+from nsica.explore.session import MAX_PINS
 from nsica_gui.outcome import Outcome, Pin
-
-MAX_PINS = 4
 
 
 class Overlays(QObject):

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QVBoxLayout, 
 
 from nsica.display.differences import differences
 from nsica.errors import InputError
+from nsica.explore.session import MAX_PINS
 from nsica_gui.icons import icon
 from nsica_gui.outcome import Outcome
-from nsica_gui.overlays import MAX_PINS
 from nsica_gui.plotting import number
 from nsica_gui.theme import appearance, theme
 from nsica_gui.timeline.curves import GHOST_OPACITY, PIN_STYLES

@@ -9,6 +9,7 @@ from nsica_gui.model import COMPILING
 from nsica_gui.widgets import label, named
 from nsica_gui.window import Window
 
+BEFORE_FIRST = "Before the first frame. Space runs; the right arrow steps."
 GRACE_MILLISECONDS = 200
 """Work that is over this soon is not announced."""
 
@@ -67,7 +68,7 @@ class Status(QStatusBar):
             waiting = "Nothing is open. Choose a scene, or drop a recording here."
             self.sentence.setText("Opening…" if model.is_running else waiting)
         elif model.cursor < 0:
-            self.sentence.setText("Before the first frame. Space runs; the right arrow steps.")
+            self.sentence.setText("Starting…" if model.is_moving else BEFORE_FIRST)
         else:
             self.sentence.setText(narrate(outcome.view, model.cursor))
         is_batch = outcome is not None and REGISTRY[outcome.plan.method].batch

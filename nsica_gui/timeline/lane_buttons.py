@@ -18,40 +18,41 @@ class LaneButtons(QObject):
     def __init__(self, parent: QWidget, listening: Listening, group: Group) -> None:
         super().__init__(parent)
         self._parent, self._listening, self._group = parent, listening, group
-        self._pairs: list[tuple[QToolButton, QToolButton]] = []
+        self._pairs: dict[int, tuple[QToolButton, QToolButton]] = {}
         listening.changed.connect(self.refresh)
 
     @property
     def size(self) -> int:
         return round(21 * theme().scale ** 0.5)
 
-    def set_tracks(self, names: tuple[str, ...]) -> None:
-        for pair in self._pairs:
-            for button in pair:
-                button.hide()
-                button.deleteLater()
-        self._pairs = []
-        for track, name in enumerate(names):
-            solo = self._button(f"Play {name} alone", self._listening.toggle, track)
-            mute = self._button(f"Mute {name}", self._listening.toggle_mute, track)
-            self._pairs.append((solo, mute))
+    def widgets(self) -> list[QToolButton]:
+        return [button for pair in self._pairs.values() for button in pair]
+
+    def set_tracks(self, names: dict[int, str]) -> None:
+        for button in self.widgets():
+            button.hide()
+            button.deleteLater()
+        self._pairs = {
+            track: (
+                self._button(f"Play {name} alone", self._listening.toggle, track),
+                self._button(f"Mute {name}", self._listening.toggle_mute, track),
+            )
+            for track, name in names.items()
+        }
         self.refresh()
 
     def place(self, left: float, right: float, middles: list[float]) -> None:
-        """With no `middles`, the buttons hide."""
         size = self.size
-        for track, pair in enumerate(self._pairs):
+        for pair, middle in zip(self._pairs.values(), middles, strict=True):
             for button, x in zip(pair, (left, right - size), strict=True):
-                button.setVisible(bool(middles))
-                if middles:
-                    button.setIconSize(QSize(size - 7, size - 7))
-                    button.setGeometry(round(x), round(middles[track] - size / 2), size, size)
+                button.setIconSize(QSize(size - 7, size - 7))
+                button.setGeometry(round(x), round(middle - size / 2), size, size)
 
     def refresh(self) -> None:
         colours = theme()
         plays = icon("play", colours.muted), icon("pause", colours.accent)
         mutes = icon("sound", colours.muted), icon("mute", colours.accent)
-        for track, (solo, mute) in enumerate(self._pairs):
+        for track, (solo, mute) in self._pairs.items():
             solo.setChecked(self._listening.is_hearing(self._group, track))
             solo.setIcon(plays[solo.isChecked()])
             mute.setChecked((self._group, track) in self._listening.muted)

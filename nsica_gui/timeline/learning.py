@@ -6,6 +6,7 @@ from nsica.diagnose import traces
 from nsica_gui.outcome import Outcome
 from nsica_gui.timeline.curves import Curves, Line, Style, decades, output_lines
 
+MOST_SENSORS = 8
 SMALLEST_ERROR = 1e-8
 SMALLEST_DEGREES = 0.01
 
@@ -19,6 +20,10 @@ class Ard(Curves):
     lacks = "ARD precisions"
     is_log = True
 
+    def describe(self, outcome: Outcome) -> tuple[str, str]:
+        is_cut = outcome.recording.sensors > MOST_SENSORS
+        return self.title, self.help + f" Only the first {MOST_SENSORS} sensors are drawn." * is_cut
+
     def explain(self, outcome: Outcome) -> str:
         return (
             "Automatic relevance determination: the precision of each mixing coefficient, in one "
@@ -28,7 +33,7 @@ class Ard(Curves):
 
     def lines(self, outcome: Outcome) -> list[Line]:
         ard = outcome.view.ard
-        return output_lines(outcome, None if ard is None else decades(ard))
+        return output_lines(outcome, None if ard is None else decades(ard[..., :MOST_SENSORS]))
 
 
 class Movement(Curves):

@@ -170,10 +170,10 @@ class Panel(pg.GraphicsWidget):
     def place_widgets(self) -> None:
         """Widgets lie over the scene, so they must follow the panel by hand."""
         width, height = gutters()[1] - 2 * MARGIN, self.chooser.sizeHint().height()
-        self.chooser.setVisible(self.isVisible() and bool(self._choices) and not self.absence)
-        self.chooser.setGeometry(
-            int(self.width()) - MARGIN - width, int(self.y()) + 3, width, height
-        )
+        left, top = round(self.width() - MARGIN - width), round(self.y() + 3)
+        self.chooser.setGeometry(left, top, width, height)
+        is_offered = self.isVisible() and bool(self._choices) and not self.absence
+        self.chooser.setVisible(is_offered and not self.timeline.ruler.covers(self.chooser))
 
     @property
     def plot_rect(self) -> QRectF:

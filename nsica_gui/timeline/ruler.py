@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QWidget
 
 from nsica.display.narration import LONG_SECONDS, clock
 from nsica_gui.plotting import round_step, small_font
@@ -49,6 +50,10 @@ class Ruler(pg.GraphicsWidget):
         height = self.needed_height()
         self.setGeometry(0, bottom - height, width, height)
         self._sketch.place(QRectF(0, 0, width, height))
+
+    def covers(self, widget: QWidget) -> bool:
+        """A widget cannot pass under the ruler, so it hides there."""
+        return self.geometry().intersects(widget.geometry())
 
     def refresh(self) -> None:
         if self._span != self._timeline.span:

@@ -57,7 +57,7 @@ class Spectrogram(Panel):
         self._image.setVisible(count > 0)
         hue = {"outputs": outcome.hues, "sources": range(waveforms.channels)}.get(group)
         ink = colours.muted if hue is None else colours.source(hue[track])
-        wanted = waveforms, track, start, step, ink, colours
+        wanted = outcome.experiment, outcome.material, self.choice, start, step, count, ink, colours
         if count > 0 and wanted != self._drawn:
             self._drawn = wanted
             stops = [colours.paper, blend(ink, colours.paper, 0.35), ink, colours.text]

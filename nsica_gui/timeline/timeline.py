@@ -177,6 +177,8 @@ class Timeline(QWidget):
     def _place_ruler(self) -> None:
         port = self.scroller.viewport()
         self.ruler.arrange(port.width(), self.scroller.verticalScrollBar().value() + port.height())
+        for panel in self.panels.values():
+            panel.place_widgets()
 
     def _reveal(self, name: str) -> None:
         if name in self.panels:

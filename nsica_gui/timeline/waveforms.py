@@ -18,6 +18,7 @@ from nsica_gui.timeline.rows import Rows
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
 
+PAGE_LANES = 8
 REACH = 0.46
 """How far a peak stands from the middle of its lane, in lanes."""
 
@@ -33,11 +34,16 @@ class Lanes(Rows):
     group: ClassVar[Group]
 
     def __init__(self, timeline: "Timeline") -> None:
+        self.tracks = range(0)
+        """The channel in each lane."""
         self.buttons = LaneButtons(timeline.view.viewport(), timeline.listening, self.group)
         super().__init__(timeline)
 
     def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
         raise NotImplementedError
+
+    def tracks_shown(self, count: int) -> range:
+        return range(count)
 
     def inset(self) -> int:
         return self.buttons.size
@@ -48,10 +54,13 @@ class Lanes(Rows):
 
     def draw(self, outcome: Outcome) -> None:
         names, waveforms = track_names(outcome, self.group), waveforms_of(outcome, self.group)
-        is_new = names != self.names
+        tracks = self.tracks_shown(len(names))
+        names = names[tracks.start : tracks.stop]
+        is_new = (names, tracks) != (self.names, self.tracks)
+        self.tracks = tracks
         self.set_rows(outcome, names)
         if is_new:
-            self.buttons.set_tracks(names)
+            self.buttons.set_tracks(dict(zip(tracks, names, strict=True)))
             self.place_widgets()
         if waveforms is not None:
             for lane in range(len(names)):
@@ -75,7 +84,17 @@ class Lanes(Rows):
         super().place_widgets()
         is_shown = self.isVisible() and not self.absence
         middles = [self.y() + self.row_rect(lane).center().y() for lane in range(len(self.names))]
-        self.buttons.place(MARGIN - 2, self.width() - MARGIN + 4, middles if is_shown else [])
+        self.buttons.place(MARGIN - 2, self.width() - MARGIN + 4, middles)
+        for button in self.buttons.widgets():
+            button.setVisible(is_shown and not self.timeline.ruler.covers(button))
+
+
+def _pages(sensors: int) -> dict[str, range]:
+    """Many sensors are shown a few at a time, or they would push the outputs off the screen."""
+    every = range(sensors)
+    pages = [every[first : first + PAGE_LANES] for first in every[::PAGE_LANES]]
+    named = {f"{page[0] + 1} to {page[-1] + 1}": page for page in pages}
+    return named | {f"all {sensors}": every} if len(pages) > 1 else {}
 
 
 def _to_fill(peak: float) -> float:
@@ -113,12 +132,19 @@ class Mixtures(Lanes):
     help = "What each sensor recorded: all that the method has to go on."
     group = "mixtures"
 
+    def choices(self, outcome: Outcome) -> list[str]:
+        return list(_pages(outcome.recording.sensors))
+
+    def tracks_shown(self, count: int) -> range:
+        return _pages(count).get(self.choice, range(count))
+
     def draw_lane(self, outcome: Outcome, waveforms: Waveforms, lane: int) -> None:
         ink = blend(theme().muted, theme().paper, 0.85)
-        self.wave(waveforms, lane, lane, _to_fill(waveforms.peak[lane]), ink)
+        sensor = self.tracks[lane]
+        self.wave(waveforms, sensor, lane, _to_fill(waveforms.peak[sensor]), ink)
 
     def note(self, outcome: Outcome, lane: int) -> str:
-        return f"peak {number(outcome.material.mixtures.peak[lane])}"
+        return f"peak {number(outcome.material.mixtures.peak[self.tracks[lane]])}"
 
 
 class Outputs(Lanes):

@@ -1,5 +1,10 @@
 """Fixtures that open the real window. They never read or write the user's own settings."""
 
+import os
+import shutil
+import subprocess
+import time
+
 import pytest
 
 from nsica.explore.experiment import Experiment
@@ -57,3 +62,27 @@ def window(open_window, settle):
     window = open_window()
     settle(window)
     return window
+
+
+@pytest.fixture
+def sound_server(tmp_path_factory):
+    """The environment for a client of a server whose one output, "out", can be recorded."""
+    if not (shutil.which("pulseaudio") and shutil.which("parec")):
+        pytest.skip("PulseAudio is not installed")
+    home = tmp_path_factory.mktemp("pulse")
+    environment = os.environ | {
+        "PULSE_SERVER": f"unix:{home}/native",
+        "HOME": str(home),
+        "XDG_RUNTIME_DIR": str(home),
+        "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+    }
+    command = ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]
+    command += ["--realtime=no", "--high-priority=no"]
+    command += ["-L", "module-null-sink sink_name=out rate=16000 format=float32le norewinds=1"]
+    command += ["-L", f"module-native-protocol-unix socket={home}/native auth-anonymous=1"]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
+        while not (home / "native").exists():
+            assert server.poll() is None
+            time.sleep(0.02)
+        yield environment
+        server.terminate()

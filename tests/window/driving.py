@@ -4,7 +4,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -31,6 +31,9 @@ def pick(box, text):
     box.view().scrollTo(row)
     spot = box.view().visualRect(row).center()
     QTest.mouseClick(box.view().viewport(), LEFT, NO_KEYS, spot)
+    QApplication.processEvents()
+    box.activateWindow()  # with no screen, nothing hands the keys back from the closed list
+    QApplication.processEvents()
 
 
 def trigger(window, menu, text):

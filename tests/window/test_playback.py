@@ -1,11 +1,8 @@
 """Sound, recorded from a PulseAudio of the test's own and compared with what was sent."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -47,33 +44,10 @@ wait(lambda: player.seconds > 4)
 click(control(window, "Play x2 alone"))
 switched = player.seconds
 wait(lambda: not player.is_playing)
+window.guards.clear()
 window.close()
 print(json.dumps(switched))
 """
-
-
-@pytest.fixture
-def sound_server(tmp_path_factory):
-    """The environment for a client of a server whose one output can be recorded."""
-    if not (shutil.which("pulseaudio") and shutil.which("parec")):
-        pytest.skip("PulseAudio is not installed")
-    home = tmp_path_factory.mktemp("pulse")
-    environment = os.environ | {
-        "PULSE_SERVER": f"unix:{home}/native",
-        "HOME": str(home),
-        "XDG_RUNTIME_DIR": str(home),
-        "DBUS_SESSION_BUS_ADDRESS": "disabled:",
-    }
-    command = ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]
-    command += ["--realtime=no", "--high-priority=no"]
-    command += ["-L", f"module-null-sink sink_name=out rate={RATE} format=float32le norewinds=1"]
-    command += ["-L", f"module-native-protocol-unix socket={home}/native auth-anonymous=1"]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
-        while not (home / "native").exists():
-            assert server.poll() is None
-            time.sleep(0.02)
-        yield environment
-        server.terminate()
 
 
 def test_what_is_heard_is_what_was_chosen(sound_server, tmp_path):

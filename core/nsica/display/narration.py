@@ -1,5 +1,7 @@
 """A run's state at one frame, in words."""
 
+import copy
+
 import numpy as np
 
 from nsica.diagnose.traces import unreliable
@@ -37,13 +39,18 @@ def narrate(view: HistoryView, frame: int) -> str:
             found = outputs - len(silent)
             return f"{found} of {outputs} outputs carry a source; y{latest + 1} has found none."
         return _silence(view, int(latest), int(sounded[latest][-1]), frame)
-    close = unreliable(view)
-    if close is not None and close[frame]:
+    if _is_unreliable(view, frame):
         return "Two columns nearly coincide here, so their sources cannot be told apart reliably."
     if view.active is None:
         return "This method does not judge whether a source is sounding."
     subject = {1: "The source is", 2: "Both sources are"}.get(outputs, f"All {outputs} sources are")
     return f"{subject} sounding."
+
+
+def _is_unreliable(view: HistoryView, frame: int) -> bool:
+    alone = copy.copy(view)  # of one frame, since a long run would take too long
+    alone.path, alone.active = (None if a is None else a[[frame]] for a in (view.path, view.active))
+    return bool(unreliable(alone))
 
 
 def _silence(view: HistoryView, output: int, last_heard: int, frame: int) -> str:
