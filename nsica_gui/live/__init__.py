@@ -1,0 +1,1 @@
+"""Separating what a microphone hears, as it arrives."""

@@ -1,0 +1,1 @@
+"""Results and pictures, written to files."""
