@@ -64,9 +64,10 @@ class OlgpSpectral(Olgp[OlgpSpectralSettings, Array]):
         self, posterior: OlgpPosterior[Array], frame: Frame, record: FrameRecord
     ) -> list[SourceView]:
         """Each output's spectrum against its envelope, both averaged over the frame."""
-        margin = self.sources.margin
-        cells = self.sources.analyse(np.pad(record.sources, ((margin, margin), (0, 0))), margin)
-        spectra = (cells.cells[cells.times <= 1] ** 2).mean(axis=(0, 1))
+        transform = self.short_time(self.settings.window_seconds / 2)
+        padded = np.pad(record.sources, ((transform.margin,) * 2, (0, 0)))
+        cells = transform.analyse(padded, transform.margin)
+        spectra = (cells[transform.centres <= transform.length] ** 2).mean(axis=(0, 1))
         hertz = np.linspace(0, self.layout.rate / 2, spectra.shape[1])
         floor = posterior.noise.variance
 

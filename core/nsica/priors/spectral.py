@@ -12,9 +12,11 @@ import numpy as np
 
 from nsica.aliases import Array
 from nsica.inspection import Factor
+from nsica.priors.white import refit_white, sample_blocks
 from nsica.shorttime import ShortTime
 from nsica.tracking.cells import compiled, smooth
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior, SourceModel
+from nsica.tracking.noise import is_gaussian
 
 LEAST_SHARE = 1e-3
 BROAD_REACH = 10
@@ -44,12 +46,19 @@ class SpectralSources(SourceModel[Array]):
         return np.zeros((0, self.transform.hop + 1))
 
     def analyse(self, padded: Array, margin: int) -> Blocks:
-        return Blocks.short_time(self.transform, padded, margin)
+        blocks = Blocks.short_time(self.transform, padded, margin)
+        if blocks.is_white() and not is_gaussian(padded):
+            return sample_blocks(padded[margin:], self.transform.length, self.transform.hop)
+        return blocks
 
     def synthesise(self, cells: Array) -> Array:
+        if _are_samples(cells):
+            return np.concatenate(cells[:, 0].mT)[: self.transform.length]
         return self.transform.synthesise(cells)
 
     def refit(self, memory: Array, sources: CellPosterior) -> CellPrior:
+        if _are_samples(sources.means):
+            return refit_white(sources)
         variances, ratio = np.empty((2, *sources.shares.shape))
         old = sources.prior.variances
         _refit(sources.means, sources.shares, old, self.reach, self.firmness, variances, ratio)
@@ -58,7 +67,15 @@ class SpectralSources(SourceModel[Array]):
 
     def learn(self, memory: Array, sources: CellPosterior) -> tuple[Array, Mapping[str, Array]]:
         """Keeps the frame's (M, K) mean variances."""
-        return sources.prior.variances.mean(axis=0), {}
+        variances = sources.prior.variances.mean(axis=0)
+        if _are_samples(sources.means):
+            flat = (sources.means**2).mean(axis=(0, 1, 3))
+            variances = np.outer(flat, np.ones(self.transform.hop + 1))
+        return variances, {}
+
+
+def _are_samples(cells: Array) -> bool:
+    return cells.shape[1] == 1
 
 
 @compiled

@@ -21,8 +21,20 @@ GATE = 0.8
 """A cell is evidence for a column only where the source's share, averaged nearby, exceeds this.
 Otherwise a silent source's column would be pulled onto its neighbour."""
 GATE_REACH = 3
+LONE_TONE = 0.1
+DOMINANCE = 0.5
 
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Which cells count as evidence. It doubts more than the likelihood does, because noise
+    that is assumed but absent would draw the columns together."""
+
+    share: float
+    floor: float  # further noise
+    blur: Array  # (B, M) further blur
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,7 @@ def infer(
     blur: Array,
     floor: Array,
     prior: CellPrior,
-    gate: float | None = None,
+    gate: Gate | None = None,
 ) -> Inference:
     """One pass with (B, M, N) `columns`, (B, M) `blur` and a (B, K) noise `floor`.
 
@@ -75,10 +87,11 @@ def infer(
     gradient = np.empty((gathered, outputs, sensors))
     information = np.empty((gathered, outputs, sensors, sensors))
     support = np.empty((gathered, outputs))
+    blur = np.ascontiguousarray(blur)
     _pass_over_blocks(
-        (blocks.cells, np.ascontiguousarray(columns), np.ascontiguousarray(blur), floor),
+        (blocks.cells, np.ascontiguousarray(columns), blur, floor),
         np.ascontiguousarray(prior.variances),
-        gate or 0.0,
+        (gate.share, gate.floor, np.ascontiguousarray(gate.blur)) if gate else (0.0, 0.0, blur),
         (means, shares, unexplained, noise, determinants, misfit),
         (gradient, information, support),
     )
@@ -123,7 +136,7 @@ def _subtract_motion(cells: Array, ramp: Array, velocities: Array, sources: Arra
 
 
 @compiled
-def _pass_over_blocks(given: tuple, variances: Array, gate: float, out: tuple, told: tuple) -> None:
+def _pass_over_blocks(given: tuple, variances: Array, gate: tuple, out: tuple, told: tuple) -> None:
     cells, columns, blur, floor = given
     means, shares, unexplained, noise, determinants, misfit = out
     gradient, information, support = told
@@ -131,37 +144,38 @@ def _pass_over_blocks(given: tuple, variances: Array, gate: float, out: tuple, t
     outputs = columns.shape[1]
     inverse = np.empty((outputs, outputs, width))
     residual = np.empty((components, sensors, width))
-    mean_power = np.empty((outputs, width))
+    excess = np.empty((outputs, width))
     for b in range(count):
         a, v, n = columns[b], variances[b], noise[b]
-        _cell_noise(floor[b], blur[b], v, means[b], mean_power, n)
+        _cell_noise(floor[b], blur[b], v, means[b], n)
         _invert(a, v, n, inverse, determinants[b], shares[b])
-        misfit[b] = _wiener(cells[b], a, v, n, inverse, means[b], residual)
+        misfit[b] = _wiener(cells[b], a, v, n, inverse, means[b], residual, excess)
         _unexplained(residual, shares[b], unexplained[b])
-        for m in range(outputs if len(gradient) else 0):
-            passed = _gate(shares[b, m], gate)
+        if not len(gradient):
+            continue
+        for m in range(outputs):
+            for k in range(width):
+                excess[m, k] = excess[m, k] / (shares[b, m, k] + 1e-6) - 1
+        for m in range(outputs):
+            passed = _gate(m, shares[b, m], v, n, gate[0], gate[1], gate[2][b])
+            if outputs > sensors:
+                _keep_dominant(m, v, passed)
             support[b, m] = passed.sum()
             _gradient(m, a, n, passed, inverse, means[b], residual, gradient[b, m])
-            power = mean_power[m]
-            for k in range(width):
-                power[k] += v[m, k] * shares[b, m, k]
-            _information(m, a, n, passed, inverse, power, components, information[b, m])
+            _discount_variances(m, a, v, n, passed, inverse, excess, components, gradient[b, m])
+            _information(m, a, n, passed, inverse, means[b], information[b, m])
 
 
 @compiled
-def _cell_noise(floor: Array, blur: Array, v: Array, mu: Array, power: Array, n: Array) -> None:
-    """Fill in the noise `n`, and the `power` of the prior's means."""
+def _cell_noise(floor: Array, blur: Array, v: Array, mu: Array, n: Array) -> None:
     components, outputs, width = mu.shape
     for k in range(width):
         n[k] = floor[k]
     for m in range(outputs):
-        for k in range(width):
-            power[m, k] = 0.0
+        _add_scaled(n, blur[m], v[m])
         for r in range(components):
             for k in range(width):
-                power[m, k] += mu[r, m, k] ** 2 / components
-        for k in range(width):
-            n[k] += blur[m] * (v[m, k] + power[m, k])
+                n[k] += blur[m] / components * mu[r, m, k] ** 2
 
 
 @compiled
@@ -201,12 +215,20 @@ def _invert(a: Array, v: Array, n: Array, s: Array, determinant: Array, shares: 
 
 
 @compiled
-def _wiener(x: Array, a: Array, v: Array, n: Array, s: Array, means: Array, left: Array) -> float:
-    """Turn `means` from the prior's into the posterior's, leave x - A E[s], return the misfit."""
+def _wiener(
+    x: Array, a: Array, v: Array, n: Array, s: Array, means: Array, left: Array, gain: Array
+) -> float:
+    """Turn `means` from the prior's into the posterior's, and return the misfit.
+
+    `left` receives x - A E[s], and `gain` the mean of (E[s] - mu)^2 / v over the components.
+    """
     components, sensors, width = x.shape
     outputs = len(a)
     projected, change = np.empty((outputs, width)), np.empty(width)
     misfit = 0.0
+    for m in range(outputs):
+        for k in range(width):
+            gain[m, k] = 0.0
     for r in range(components):
         for i in range(sensors):
             for k in range(width):
@@ -226,7 +248,9 @@ def _wiener(x: Array, a: Array, v: Array, n: Array, s: Array, means: Array, left
                     change[k] += s[m, j, k] * projected[j, k]
             for k in range(width):
                 means[r, m, k] += change[k]
-                misfit += change[k] ** 2 / v[m, k]
+                square = change[k] ** 2 / v[m, k]
+                gain[m, k] += square / components
+                misfit += square
             for i in range(sensors):
                 _add_scaled(left[r, i], -a[m, i], change)
         for i in range(sensors):
@@ -252,12 +276,26 @@ def _unexplained(residual: Array, shares: Array, power: Array) -> None:
 
 
 @compiled
-def _gate(shares: Array, gate: float) -> Array:
-    passed = np.empty(len(shares))
-    smooth(shares, GATE_REACH, passed)
-    for k in range(len(shares)):
-        passed[k] = passed[k] >= gate
+def _gate(m: int, g: Array, v: Array, n: Array, least: float, floor: float, blur: Array) -> Array:
+    """1 where source m would stand out even if the noise were `floor` plus the others' leaks."""
+    width = len(g)
+    doubted, passed = np.full(width, floor), np.empty(width)
+    for j in range(len(v)):
+        _add_scaled(doubted, blur[j] * (j != m), v[j])
+    for k in range(width):
+        doubted[k] = g[k] / (g[k] + (1 - g[k]) * (1 + doubted[k] / n[k]))
+    smooth(doubted, GATE_REACH, passed)
+    for k in range(width):
+        passed[k] = (passed[k] >= least) | (doubted[k] >= 1 - (1 - least) * LONE_TONE)
     return passed
+
+
+@compiled
+def _keep_dominant(m: int, v: Array, passed: Array) -> None:
+    """With more sources than sensors, a column can mimic any blend of the others."""
+    for j in range(len(v)):
+        for k in range(len(passed)):
+            passed[k] *= j == m or v[m, k] > DOMINANCE * v[j, k]
 
 
 @compiled
@@ -279,14 +317,45 @@ def _gradient(
 
 
 @compiled
-def _information(
-    m: int, a: Array, n: Array, passed: Array, s: Array, power: Array, components: int, out: Array
+def _discount_variances(
+    m: int,
+    a: Array,
+    v: Array,
+    n: Array,
+    passed: Array,
+    s: Array,
+    excess: Array,
+    times: int,
+    out: Array,
 ) -> None:
-    """Sum of (v_m g_m + mu_m^2) C^-1 + (A S_m)(A S_m)' over cells and components."""
-    outputs, sensors = a.shape
+    """Take from the gradient what a change of the sources' variances would explain as well.
+
+    `excess` is (E[s_j] - mu_j)^2 / (v_j g_j) - 1, which is zero on average if v_j is right. This
+    makes the gradient the efficient score: a wrong envelope no longer biases the columns.
+    """
     weights = np.empty(len(n))
-    for k in range(len(n)):
-        weights[k] = passed[k] * power[k] / n[k]
+    for j in range(len(a)):
+        for k in range(len(n)):
+            overlap = 1.0 if j == m else -n[k] * s[j, m, k] / v[j, k]
+            weights[k] = passed[k] * excess[j, k] * overlap
+        for q in range(len(a)):
+            _add_scaled(out, -times * _dot(weights, s[j, q]), a[q])
+
+
+@compiled
+def _information(
+    m: int, a: Array, n: Array, passed: Array, s: Array, means: Array, out: Array
+) -> None:
+    """Sum of E[s_m]^2 C^-1 + (A S_m)(A S_m)' over cells and components.
+
+    Its expectation is Fisher's information. With the observed E[s_m]^2 in place of its
+    expectation, a step does not overshoot on a tone that is louder than its envelope.
+    """
+    outputs, sensors = a.shape
+    components, weights = len(means), np.zeros(len(n))
+    for r in range(components):
+        for k in range(len(n)):
+            weights[k] += passed[k] * means[r, m, k] ** 2 / (components * n[k])
     total = weights.sum()
     for i in range(sensors):
         for j in range(sensors):

@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.tracking.cells import GATE, Inference, infer, steadied
+from nsica.tracking.cells import GATE, Gate, Inference, infer, steadied
 from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
 from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 
+KERNEL_ROUNDS = 3
+SHARP = 2e-5
+FAINT = 3e-5
 TRUST = 0.75
 LEAST_BLUR = 1e-6
 MOST_BLUR = 0.01
@@ -37,7 +40,8 @@ class Fit:
 
         # With every source as loud as the whole cell, the first pass is a regularised inverse.
         power = np.einsum("brnk,brnk->bk", blocks.cells, blocks.cells) / blocks.cells.shape[1]
-        self.floor = np.full(power.shape, noise)
+        self._faint = FAINT * float(power.mean()) / blocks.cells.shape[2]
+        self.floor = np.full(power.shape, self.noise)
         self.cell_prior = CellPrior((power + noise)[:, None] * self._presence()[:, :, None])
         self.inference = self._infer(self.columns, np.full_like(self.blur, 2e-3))
 
@@ -58,7 +62,9 @@ class Fit:
 
     def step_paths(self) -> float:
         """One step of Fisher scoring. Returns how far it moved, in radians."""
-        self.inference = self._infer(self.columns, self.blur, GATE)
+        self.inference = self._infer(
+            self.columns, np.minimum(self.blur, SHARP), Gate(GATE, self._faint, self.blur)
+        )
         evidence = self.inference.evidence
         assert evidence is not None
         tangents = self._bases[self.owners][:, :, 1:]
@@ -67,15 +73,21 @@ class Fit:
         self.information = self._by_path(heard * (tangents @ evidence.information @ tangents.mT))
         gradient = self._by_path(heard * (tangents @ evidence.gradient[..., None]))
         self.pull = (gradient + self.information @ self._angles[..., None])[..., 0]
-        path = self.posterior(len(self.weights))
+        bend = self.path.bend
+        path = self.posterior(len(self.weights), bend)
+        for _ in range(KERNEL_ROUNDS):
+            if (path.bend < 2 * bend).all():
+                break
+            bend = path.bend
+            path = self.posterior(len(self.weights), bend)
         moved = ((path.angles(self.weights) - self._angles) ** 2).mean(axis=2)
         self._move_to(path, moved)
         return float(np.sqrt((moved * self.support).sum() / (self.support.sum() + 1)))
 
-    def posterior(self, count: int) -> Path:
+    def posterior(self, count: int, bend: Array) -> Path:
         """The paths given the first `count` blocks, as the last step saw them."""
         path = self.hypothesis.prior.update(
-            self.weights[:count], self.pull[:count], self.information[:count], self.path.bend
+            self.weights[:count], self.pull[:count], self.information[:count], bend
         )
         return replace(path, bend=np.clip(path.bend, *self._bend_limits))
 
@@ -116,5 +128,5 @@ class Fit:
         spread[self.owners] = by_output
         return spread
 
-    def _infer(self, columns: Array, blur: Array, gate: float | None = None) -> Inference:
+    def _infer(self, columns: Array, blur: Array, gate: Gate | None = None) -> Inference:
         return infer(self._steady, columns, blur, self.floor, self.cell_prior, gate)

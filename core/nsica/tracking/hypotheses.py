@@ -14,7 +14,7 @@ from nsica.tracking.path import (
     turn,
     velocity_weights,
 )
-from nsica.tracking.scout import ON_LINE, Lead, Sightings, best_lead
+from nsica.tracking.scout import ON_LINE, Lead, Sightings, best_lead, first_directions
 
 EXPLAINED = 0.1  # radians: Fisher scoring closes such a gap without help
 LEAST_SIGHTINGS = 6
@@ -23,6 +23,7 @@ BLENDED_SHARE = 0.03  # of all sightings
 CLEAR_SHARE = 0.25
 HALO = 0.25
 BUSY = 0.3  # a column with this many sightings for each of a lead's, at the same time, is taken
+STILL = 1e-3
 JUMP_ODDS = 1e-3
 VACANT_ODDS = 0.5
 SURPRISE_ODDS = 0.05  # that a path bent more in a silence than its kernel allows
@@ -63,12 +64,17 @@ class Newcomer:
     xi: float
     bend: float
 
-    def at(self, columns: Array) -> PathPrior:
-        return ColumnBelief.unknown(columns, self.xi, self.bend).predict()
+    def at(self, columns: Array, others: Path) -> PathPrior:
+        """Without a lead, a column is taken to move no more than the others do."""
+        speed = np.max(others.knots[:, 3] ** 2, initial=STILL * self.xi)
+        return ColumnBelief.unknown(columns, speed, STILL * self.bend).predict()
 
     def along(self, lead: Lead, like: Array) -> tuple[PathPrior, Path]:
         """A vague prior and the lead as a first guess, with the sign that is nearer to `like`."""
-        prior = self.at(np.copysign(1, lead.column @ like) * lead.column[None])
+        column = np.copysign(1, lead.column @ like) * lead.column
+        doubt = np.clip(4 * lead.velocity_variance, STILL * self.xi, self.xi)
+        xi = lead.velocity @ lead.velocity + doubt
+        prior = ColumnBelief.unknown(column[None], xi, self.bend).predict()
         return prior, _follow(prior.expected(), lead)
 
 
@@ -103,7 +109,7 @@ def propose(
         middle = min(np.searchsorted(grid, lead.time), len(grid) - 1)
         blend = _may_be_blend(line[middle], columns[middle, elsewhere.any(axis=0)])
         if blend and len(fresh) < max(LEAST_BLENDED, BLENDED_SHARE * during.sum()):
-            continue
+            expected[:] = 0  # only a jump remains, and that has to prove itself
         has_room = hypothesis.known.sum() < len(lead.column)
         if has_room and _may_be_blend(line[middle], columns[middle, hypothesis.known]):
             # A vacant column waits at right angles, and finds a true newcomer by itself.
@@ -147,7 +153,9 @@ def with_jump(
     )
 
 
-def place_vacant(hypothesis: Hypothesis, scatter: Array, newcomer: Newcomer) -> Hypothesis:
+def place_vacant(
+    hypothesis: Hypothesis, samples: Array, noise: float, newcomer: Newcomer
+) -> Hypothesis:
     """Point the columns never seen at right angles to the others, the loudest direction first.
 
     There they disturb no one, and whatever the others leave unexplained falls to them.
@@ -156,11 +164,12 @@ def place_vacant(hypothesis: Hypothesis, scatter: Array, newcomer: Newcomer) -> 
     if not len(vacant):
         return hypothesis
     seen = hypothesis.path.columns(knot_weights(np.array([0.5])))[0, hypothesis.known]
-    free = np.linalg.svd(seen)[2][len(seen) :] if len(seen) else np.eye(len(scatter))
-    columns = list(np.linalg.eigh(free @ scatter @ free.T)[1].T[::-1] @ free)[: len(vacant)]
+    free = np.linalg.svd(seen)[2][len(seen) :] if len(seen) else np.eye(seen.shape[1])
+    columns = list(first_directions(samples @ free.T, len(vacant), noise) @ free)
     while len(columns) < len(vacant):
         columns.append(_widest_gap(np.array([*seen, *columns])))
-    prior = newcomer.at(np.array([c * np.sign(c @ _loudest_sensor(c)) for c in columns]))
+    signed = np.array([column * np.sign(column @ _loudest_sensor(column)) for column in columns])
+    prior = newcomer.at(signed, hypothesis.path.take(hypothesis.known))
     return replace(
         hypothesis,
         prior=hypothesis.prior.put(vacant, prior),
@@ -208,7 +217,7 @@ def _may_be_blend(direction: Array, sounding: Array) -> bool:
 
 
 def _odds(carried: Hypothesis, lead: Lead) -> Array:
-    """(2, M) how much likelier than anywhere a column is at the lead: by its path, and by a jump."""
+    """(2, M) how much likelier than anywhere each column is at the lead: by path, by jump."""
     time = np.array([lead.time])
     weights = np.concatenate([knot_weights(time), velocity_weights(time)])
     misses = weights @ (_follow(carried.path, lead).knots - carried.path.knots)

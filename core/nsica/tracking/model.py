@@ -11,6 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from nsica.aliases import Array
 from nsica.inspection import Factor
 from nsica.shorttime import ShortTime
@@ -37,6 +39,19 @@ class Blocks:
         return cls(
             transform.analyse(padded, margin), times, smear, 0.5, transform.ramp / transform.length
         )
+
+    def is_white(self) -> bool:
+        """Whether every principal component of a spectrogram is as even as white noise."""
+        cells = self.cells[(self.times > 0) & (self.times < 1), :, :, 1:-1]
+        scatter = (cells @ cells.mT).sum(axis=(0, 1))
+        powers, directions = np.linalg.eigh(scatter)
+        count = cells[:, 0, 0].size
+        for power, direction in zip(powers[::-1], directions.T[::-1], strict=True):
+            sizes = np.sqrt(((direction @ cells) ** 2).sum(axis=1))
+            # The modulus of a complex Gaussian has a squared mean of pi / 4 of its mean square.
+            if sizes.sum() ** 2 < (np.pi / 4 - 0.01 - count**-0.5) * count * power:
+                return False
+        return bool(powers[-1] > 0)
 
 
 @dataclass(frozen=True)
@@ -81,6 +96,10 @@ class SourceModel(ABC, Generic[T]):
     @abstractmethod
     def refit(self, memory: T, sources: CellPosterior) -> CellPrior:
         """The cells' prior that suits the sources as now estimated. Called on every sweep."""
+
+    def noise_ceiling(self, memory: T) -> float:
+        """The most that the noise's variance can be, where the model knows of a limit."""
+        return float("inf")
 
     def learn(self, memory: T, sources: CellPosterior) -> tuple[T, Mapping[str, Array]]:
         """The next frame's memory, and (M,) traces by name. Called once, after the last sweep."""

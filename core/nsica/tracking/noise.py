@@ -14,6 +14,8 @@ QUANTILE = 0.15
 EMPTY = 0.01  # a band this far under the usual one was filtered out, and says nothing
 DEAD = 1e-9  # a direction this far under the strongest one is a dead or copied channel
 DEEPEST = 1e-7  # of the frame's power
+UNCONFIRMED = 1e-4
+BARE_SHARE = 0.1
 RECENT_FRAMES = 4
 MOST_TILES = 160
 
@@ -25,23 +27,45 @@ class NoiseFloor:
     scatter: Array  # (N, N) slow average of x x', which shows the directions that carry anything
     recent: tuple[float, ...] = ()  # the last frames' own estimates
     variance: float = DEEPEST
+    confirmed: float = 0.0  # the last estimate that came from tiles of nothing but noise
+    loudest: float = 0.0  # power of any frame so far
 
-    def update(self, cells: Array) -> "NoiseFloor":
-        """Learn from the (B, 2, N, K) short-time transform of a frame."""
-        sensors = cells.shape[2]
+    def update(self, cells: Array, samples: Array) -> "NoiseFloor":
+        """Learn from a frame's (B, 2, N, K) short-time transform and its (T, N) samples."""
         sounding = cells[cells.any(axis=(1, 2, 3))]
         if not len(sounding):
             return self
-        vectors = sounding.transpose(2, 3, 0, 1).reshape(sensors, -1)
-        scatter = vectors @ vectors.T / vectors.shape[1]
+        scatter = samples.T @ samples / len(samples)
+        power = float(scatter.trace()) / len(scatter)
         slow = 0.99 * self.scatter + scatter
         strengths, directions = np.linalg.eigh(slow)
         live = directions[:, strengths > DEAD * strengths[-1]]
-        recent = (*self.recent, _quietest(live.T @ sounding))[-RECENT_FRAMES:]
-        return NoiseFloor(slow, recent, max(min(recent), DEEPEST * scatter.trace() / sensors))
+        estimate, is_bare = _quietest(live.T @ sounding)
+        if is_bare and np.linalg.eigvalsh(live.T @ scatter @ live)[0] < 3 * estimate:
+            is_bare = is_gaussian(samples @ live, 3 * estimate)
+        confirmed = estimate if is_bare else self.confirmed
+        recent = (*self.recent, estimate)[-RECENT_FRAMES:]
+        loudest = max(self.loudest, power)
+        variance = min(*recent, max(2 * confirmed, UNCONFIRMED * loudest))
+        return NoiseFloor(slow, recent, max(variance, DEEPEST * power), confirmed, loudest)
 
 
-def _quietest(cells: Array) -> float:
+def is_gaussian(samples: Array, below: float = np.inf) -> bool:
+    """Whether the principal components of (T, N) samples, `below` some power, pass for noise.
+
+    The test is on the fourth cumulants E[|y|^2 y y'] - (N + 2) I, which no rotation can hide.
+    """
+    samples = samples[samples.any(axis=1)]
+    powers, directions = np.linalg.eigh(samples.T @ samples / len(samples))
+    kept = (powers < below) & (powers > DEAD * powers[-1])
+    white = samples @ (directions[:, kept] / np.sqrt(powers[kept]))
+    count, size = white.shape
+    moments = (white.T * (white**2).sum(axis=1)) @ white / count
+    excess = np.sqrt(((moments - (size + 2) * np.eye(size)) ** 2).sum() / max(size, 1))
+    return bool(excess < max(0.3, np.sqrt(10 * (size + 2) * (size + 5) / count)))
+
+
+def _quietest(cells: Array) -> tuple[float, bool]:
     """A low quantile of the smallest eigenvalue over tiles of the (B, 2, N, K) spectrogram."""
     count, _, sensors, width = cells.shape
     wanted = max(24, 3 * sensors)  # complex cells in a tile
@@ -52,10 +76,13 @@ def _quietest(cells: Array) -> float:
     tiles = tiles[:, :, :, :: -(-rows * bands // MOST_TILES)]
     tiles = tiles.transpose(0, 3, 2, 1, 4).reshape(rows, -1, sensors, 2 * tall * wide)
     size = tiles.shape[-1]
-    smallest = np.linalg.eigvalsh(tiles @ tiles.mT)[..., 0] / size
-    by_band = smallest.mean(axis=0)
-    typical = np.sort(by_band)[int(0.8 * len(by_band))]
-    kept = np.sort(smallest[:, by_band >= EMPTY * typical], axis=None)
+    powers = np.linalg.eigvalsh(tiles @ tiles.mT) / size
+    by_band = powers[..., 0].mean(axis=0)
+    powers = powers[:, by_band >= EMPTY * np.sort(by_band)[int(0.8 * len(by_band))]]
+    if not powers.size:
+        return 0.0, False
+    smallest = np.sort(powers[..., 0], axis=None)
     # Marchenko and Pastur: by this factor the smallest eigenvalue of pure noise falls short.
     shortfall = max(1 - np.sqrt(sensors / size), 0.3) ** 2
-    return float(kept[int(QUANTILE * len(kept))] / shortfall) if len(kept) else 0.0
+    estimate = float(smallest[int(QUANTILE * len(smallest))] / shortfall)
+    return estimate, bool((powers[..., min(1, sensors - 1)] < 1.5 * estimate).mean() > BARE_SHARE)

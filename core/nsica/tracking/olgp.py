@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
@@ -25,8 +25,12 @@ from nsica.tracking.scout import Lead, Sightings
 
 SCOUT_HOP_SECONDS = 0.016
 LOOK_AHEAD_SECONDS = 0.064
+LEAST_BEND = 1e-6
+MOST_BEND = 5.0
+OVERTURE = 3e3
 SETTLED = 3e-4  # radians
-JUMP_NATS = 30.0
+JUMP_NATS = 60.0
+JUMP_SUPPORT = 0.015  # share of the cells that must speak for the new place
 LEAST_JUMP = 0.2  # radians
 FIRST_SUPPORT = 20  # cells that must pass the gate before a column counts as seen
 LEVEL_MEMORY = 0.9
@@ -44,7 +48,7 @@ class OlgpSettings(Settings):
         high=50,
     )
     path_bend: float = setting(
-        0.3,
+        0.03,
         "Path bending",
         "The variance that a column's velocity gains in a second: where learning starts.",
         low=1e-4,
@@ -105,10 +109,10 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         self.transform = self.short_time(SCOUT_HOP_SECONDS)
         self.sources = self.source_model()
         self.margin = max(self.sources.margin, self.transform.margin)
-        seconds = layout.frame_seconds
-        bend = min(settings.path_bend * seconds**3, 0.1)
-        self.newcomer = Newcomer(min(0.5 * seconds**2, 0.05), bend)
-        limits = (1e-4 * min(seconds, 0.25) ** 3, max(bend, min(10 * seconds**3, 0.15)))
+        seconds = min(layout.frame_seconds, 0.25)
+        bend = settings.path_bend * seconds**3
+        self.newcomer = Newcomer(0.5 * seconds**2, bend)
+        limits = (LEAST_BEND * seconds**3, max(bend, MOST_BEND * seconds**3))
         self.bend_limits = limits if settings.learn_bend else (bend, bend)
 
     @abstractmethod
@@ -138,7 +142,9 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
 
     def step(self, prior: OlgpPosterior[T], frame: Frame) -> Step[OlgpPosterior[T]]:
         spectrogram = Blocks.short_time(self.transform, frame.padded, frame.margin)
-        noise = prior.noise.update(spectrogram.cells)
+        noise = prior.noise.update(spectrogram.cells, frame.padded)
+        ceiling = self.sources.noise_ceiling(prior.sources)
+        noise = replace(noise, variance=min(noise.variance, ceiling))
         begin = partial(
             Fit,
             blocks=self.sources.analyse(frame.padded, frame.margin),
@@ -146,14 +152,16 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             refit=partial(self.sources.refit, prior.sources),
             bend_limits=self.bend_limits,
         )
+        known = prior.known & (noise.loudest < OVERTURE * prior.noise.loudest)
         expected = prior.columns.predict()
-        carried = Hypothesis(expected, expected.expected(), prior.known)
-        scatter = frame.padded.T @ frame.padded
-        place = partial(place_vacant, scatter=scatter, newcomer=self.newcomer)
+        carried = Hypothesis(expected, expected.expected(), known)
+        place = partial(
+            place_vacant, samples=frame.padded, noise=noise.variance, newcomer=self.newcomer
+        )
         yield Update(graph.NOISE, lambda: self._snapshot(begin(place(carried))))
 
         hypothesis, leads = carried, list[Jump]()
-        if self.settings.restarts:
+        if self.settings.restarts and not spectrogram.is_white():
             sightings = Sightings.of(spectrogram, noise.variance)
             hypothesis, leads = propose(carried, sightings, self.newcomer)
         fit = begin(place(hypothesis))
@@ -198,12 +206,15 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
                 trial.filter_sources()
             scores.append(trial.log_likelihood())
         gain = np.cumsum((scores[1] - scores[0])[::-1])[::-1]
+        if gain.max() < JUMP_NATS:
+            return None
         time = float(fit.blocks.times[gain.argmax()])
         rival = begin(with_jump(fit.hypothesis, output, lead, time, self.newcomer))
         for _ in self._sweep(rival):
             pass
         old, new = rival.path.columns(knot_weights(np.array([time])))[0, [output, -1]]
-        return rival if abs(old @ new) < np.cos(LEAST_JUMP) else None
+        is_heard = rival.support[:, -1].sum() > JUMP_SUPPORT * rival.floor.size
+        return rival if is_heard and abs(old @ new) < np.cos(LEAST_JUMP) else None
 
     def _update(self, factor: Factor, fit: Fit) -> Update:
         return Update(factor, partial(self._snapshot, fit))
@@ -228,9 +239,11 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
 
         # The look-ahead belongs to the next frame, and must not be counted twice.
         own = int(np.searchsorted(fit.blocks.times, 1.0))
-        columns = hypothesis.prior.hand_on(fit.posterior(own), self.bend_limits[0]).take(last)
+        columns = hypothesis.prior.hand_on(
+            fit.posterior(own, fit.path.bend), self.bend_limits[0]
+        ).take(last)
         support = fit.support[:own].sum(axis=0)
-        known = prior.known | (support[last] >= FIRST_SUPPORT)
+        known = carried.known | (support[last] >= FIRST_SUPPORT)
 
         cells = fit.inference.sources
         sources = self.sources.synthesise(cells.means)

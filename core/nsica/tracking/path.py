@@ -17,6 +17,7 @@ UNKNOWN = 1.0
 """The variance, in radians squared, of a direction that could be anywhere."""
 KERNEL_MEMORY = 0.75
 FIRST_WEIGHT = 0.1
+CAUTION = 1.5
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
 _HERMITE = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [-3, -2, 3, -1], [2, 1, -2, 1]])
@@ -219,7 +220,7 @@ class PathPrior(PerColumn):
         bending = (change * (self.stiffness @ change)).sum(axis=(1, 2))
         determined = 2 * directions - (self.stiffness * covariance).sum(axis=(1, 2)) / bend
         weight = self.weight + np.maximum(determined, 0)
-        learned = (self.weight * self.bend + bending) / weight
+        learned = (self.weight * self.bend + bending / CAUTION) / weight
         return Path(self.basis, (mean + change).reshape(count, 4, -1), covariance, learned, weight)
 
     def divergence(self, path: Path) -> Array:

@@ -17,6 +17,7 @@ PURITY = 40.0  # a tile's power along its main direction, over all the rest
 ON_LINE = 0.05  # radians
 SIGHTING_VARIANCE = 1e-3
 SEEDS = 14
+FIXED_POINT_ROUNDS = 30
 TOP_SPEED = 1.0  # radians per frame
 
 
@@ -97,6 +98,32 @@ def best_lead(stray: Sightings, every: Sightings) -> Lead:
         column /= np.linalg.norm(column)
         lead = Lead(time, column, velocity - (velocity @ column) * column, times, 1 / precision)
     return lead
+
+
+def first_directions(samples: Array, most: int, noise: float) -> Array:
+    """Up to `most` unit columns (as rows) for (T, N) samples that gave no lead, the loudest first.
+
+    They are the principal directions. Those well above the noise are turned to where the
+    samples are least Gaussian (FastICA's fixed point), which tells even white sources apart.
+    """
+    powers, directions = np.linalg.eigh(samples.T @ samples / len(samples))
+    powers, columns = powers[::-1][:most], directions.T[::-1][:most].copy()
+    loud = int((powers > 10 * noise).sum())
+    if loud < 2:
+        return columns
+    sizes = np.sqrt(powers[:loud, None])
+    white, rotation = columns[:loud] @ samples.T / sizes, np.eye(loud)
+    for _ in range(FIXED_POINT_ROUNDS):
+        squashed = np.tanh(rotation @ white)
+        slope = 1 - (squashed**2).mean(axis=1, keepdims=True)
+        left, _, right = np.linalg.svd(squashed @ white.T / len(samples) - slope * rotation)
+        rotation, before = left @ right, rotation
+        if abs((rotation * before).sum(axis=1)).min() > 1 - 1e-6:
+            break
+    found = rotation @ (sizes * columns[:loud])
+    lengths = np.linalg.norm(found, axis=1, keepdims=True)
+    columns[:loud] = (found / lengths)[np.argsort(-lengths[:, 0])]
+    return columns
 
 
 @compiled
