@@ -26,7 +26,7 @@ class Banner(QFrame):
         words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         words.setMinimumWidth(120)
         row = QHBoxLayout(self)
-        row.setContentsMargins(10, 4, 6, 4)
+        row.setContentsMargins(10, 2, 6, 2)
         row.addWidget(words, 1)
         self.buttons = {title: named(QPushButton(literal(title))) for title in actions}
         for title, button in self.buttons.items():

@@ -53,5 +53,5 @@ class KeyKeeper(QObject):
         return False
 
     def _follow(self, before: QWidget | None, now: QWidget | None) -> None:
-        if isinstance(now, tuple(_KEPT)):
+        if now is not None and isinstance(now, tuple(_KEPT)):
             now.installEventFilter(self)

@@ -17,6 +17,7 @@ from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import number
 from nsica_gui.theme import appearance, theme
 from nsica_gui.timeline.curves import GHOST_OPACITY, PIN_STYLES
+from nsica_gui.timeline.sketch import in_points
 from nsica_gui.widgets import Scroller, label, named, tool_button
 from nsica_gui.window import Window
 
@@ -79,7 +80,7 @@ class Key(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setPen(theme().pen(theme().text, 2, self._style, self._opacity))
+            painter.setPen(in_points(theme().pen(theme().text, 2, self._style, self._opacity)))
             painter.drawLine(QLineF(0, self.height() / 2, self.width(), self.height() / 2))
 
 

@@ -67,7 +67,7 @@ class Window(QMainWindow):
         self.resize(1360, 860)
         self.reset_layout()
         if memory is not None and memory.contains("geometry"):
-            self.restoreGeometry(QByteArray(memory.value("geometry")))  # type: ignore[call-overload]
+            self.restoreGeometry(QByteArray(memory.value("geometry")))
             self.restore_layout(str(memory.value("docks")), str(memory.value("panels")).split())
         self.timeline.setFocus()
 

@@ -12,6 +12,7 @@ from nsica_gui.sound.player import Player
 
 Group = Literal["sources", "mixtures", "outputs"]
 GROUPS: tuple[Group, ...] = ("sources", "mixtures", "outputs")
+LETTERS = {"sources": "s", "mixtures": "x", "outputs": "y"}
 AHEAD_SECONDS = 20.0
 """Outputs are computed this far ahead of the playhead, wherever the cursor is."""
 
@@ -25,8 +26,7 @@ def track_names(outcome: Outcome, group: Group) -> tuple[str, ...]:
     if group == "mixtures":
         return outcome.recording.names
     waveforms = waveforms_of(outcome, group)
-    letter = "s" if group == "sources" else "y"
-    return tuple(f"{letter}{n + 1}" for n in range(waveforms.channels if waveforms else 0))
+    return tuple(f"{LETTERS[group]}{n + 1}" for n in range(waveforms.channels if waveforms else 0))
 
 
 class Listening(QObject):

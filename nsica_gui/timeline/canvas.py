@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from nsica.aliases import Array
 from nsica.display.thinning import stretches, thin, thin_band, thin_stretches
 from nsica_gui.theme import theme
-from nsica_gui.timeline.sketch import Sketch
+from nsica_gui.timeline.sketch import Sketch, in_points
 
 SMOOTH_POINTS = 120
 SMOOTH_HEIGHTS = 12
@@ -92,4 +92,4 @@ class Canvas(pg.ViewBox):
             painter.fillPath(to_pixels.map(path), colour)
         for path, pen in self.strokes:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, pen.widthF() > 0)
-            painter.strokePath(to_pixels.map(path), pen)
+            painter.strokePath(to_pixels.map(path), in_points(pen))

@@ -15,7 +15,7 @@ from nsica_gui.plotting import Axis, small_font, style_axis
 from nsica_gui.sound.player import WHOLE
 from nsica_gui.theme import faded, theme
 from nsica_gui.timeline.canvas import Canvas
-from nsica_gui.timeline.sketch import LEFT, RIGHT, Sketch, gutters, write
+from nsica_gui.timeline.sketch import LEFT, RIGHT, Sketch, gutters, in_points, write
 from nsica_gui.widgets import tooltip
 
 if TYPE_CHECKING:
@@ -204,7 +204,7 @@ class Panel(pg.GraphicsWidget):
         for row, reading in enumerate(readings):
             line = QRectF(box.left(), box.top() + row * height, box.width(), height)
             middle = line.center().y()
-            painter.setPen(colours.pen(reading.colour, 2, reading.style))
+            painter.setPen(in_points(colours.pen(reading.colour, 2, reading.style)))
             painter.drawLine(QLineF(line.left() + 1, middle, line.left() + key - 5, middle))
             taken = painter.fontMetrics().horizontalAdvance(reading.value) + 2
             write(painter, line.adjusted(key, 0, -taken, 0), reading.name, colours.muted)
@@ -254,7 +254,7 @@ class Panel(pg.GraphicsWidget):
         left = min(max(cursor - width // 2, box.left()), box.right() - width)
         if box.left() <= cursor <= box.right() + 1:
             fill(left, left + width, QColor(colours.accent))
-        painter.setPen(colours.pen(colours.text, 1, Qt.PenStyle.DashLine))
+        painter.setPen(in_points(colours.pen(colours.text, 1, Qt.PenStyle.DashLine)))
         for fork in outcome.experiment.forks:
             x = self.x_of(fork.frame * step)
             painter.drawLine(QLineF(x, box.top(), x, box.bottom()))

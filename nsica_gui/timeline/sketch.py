@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from nsica_gui.theme import theme
@@ -15,6 +15,13 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 def gutters() -> tuple[int, int]:
     """The pixels left and right of every plot, which are equal so that the times line up."""
     return round(72 * theme().scale), round(138 * theme().scale)
+
+
+def in_points(pen: QPen) -> QPen:
+    """A copy that keeps its width on a fine screen, for drawing in pixel coordinates."""
+    scaled = QPen(pen)
+    scaled.setCosmetic(False)
+    return scaled
 
 
 def write(

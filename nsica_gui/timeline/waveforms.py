@@ -9,7 +9,7 @@ from nsica.display.pyramid import Waveforms
 from nsica.scenes import Scene
 from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import number
-from nsica_gui.sound.listening import Group, track_names, waveforms_of
+from nsica_gui.sound.listening import LETTERS, Group, track_names, waveforms_of
 from nsica_gui.theme import blend, faded, theme
 from nsica_gui.timeline.lane_buttons import LaneButtons
 from nsica_gui.timeline.panel import MARGIN
@@ -36,6 +36,7 @@ class Lanes(Rows):
     def __init__(self, timeline: "Timeline") -> None:
         self.tracks = range(0)
         """The channel in each lane."""
+        self._track_names: tuple[str, ...] = ()
         self.buttons = LaneButtons(timeline.view.viewport(), timeline.listening, self.group)
         super().__init__(timeline)
 
@@ -56,9 +57,9 @@ class Lanes(Rows):
         names, waveforms = track_names(outcome, self.group), waveforms_of(outcome, self.group)
         tracks = self.tracks_shown(len(names))
         names = names[tracks.start : tracks.stop]
-        is_new = (names, tracks) != (self.names, self.tracks)
-        self.tracks = tracks
-        self.set_rows(outcome, names)
+        is_new = (names, tracks) != (self._track_names, self.tracks)
+        self._track_names, self.tracks = names, tracks
+        self.set_rows(outcome, tuple(f"{LETTERS[self.group]}{track + 1}" for track in tracks))
         if is_new:
             self.buttons.set_tracks(dict(zip(tracks, names, strict=True)))
             self.place_widgets()
@@ -69,8 +70,11 @@ class Lanes(Rows):
     def wave(self, waveforms: Waveforms, channel: int, lane: int, gain: float, ink: str) -> None:
         """Draw a channel times `gain`, where 1 reaches the lane's edge."""
         x, y = waveforms.outline(channel, *self.canvas.span, self.canvas.pixels)
-        y = np.clip(gain * (y - waveforms.mean[channel]), -1.08, 1.08)
-        self.canvas.hairline(x, REACH * y - lane - 0.5, ink)
+        y = REACH * np.clip(gain * (y - waveforms.mean[channel]), -1.08, 1.08) - lane - 0.5
+        if (self.canvas.span[1] - self.canvas.span[0]) * waveforms.rate < self.canvas.pixels / 2.1:
+            self.canvas.line(x, y, theme().pen(ink, 1.2))
+        else:
+            self.canvas.hairline(x, y, ink)
 
     def shade_silences(self, outcome: Outcome, source: int, lane: int) -> None:
         tint = faded(theme().source(source), 0.11)
@@ -144,7 +148,9 @@ class Mixtures(Lanes):
         self.wave(waveforms, sensor, lane, _to_fill(waveforms.peak[sensor]), ink)
 
     def note(self, outcome: Outcome, lane: int) -> str:
-        return f"peak {number(outcome.material.mixtures.peak[self.tracks[lane]])}"
+        name = outcome.recording.names[self.tracks[lane]]
+        peak = outcome.material.mixtures.peak[self.tracks[lane]]
+        return f"peak {number(peak)}" if name == self.names[lane] else name
 
 
 class Outputs(Lanes):

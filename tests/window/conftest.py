@@ -5,10 +5,13 @@ import shutil
 import subprocess
 import time
 
+from types import SimpleNamespace
+
 import pytest
 
 from nsica.explore.experiment import Experiment
 from nsica.scenes import PRESETS
+from nsica_gui.explore import dialogs
 from nsica_gui.model import FLAT_OUT
 from nsica_gui.theme import appearance
 from nsica_gui.window import Window
@@ -86,3 +89,16 @@ def sound_server(tmp_path_factory):
             time.sleep(0.02)
         yield environment
         server.terminate()
+
+
+@pytest.fixture(autouse=True)
+def answers(monkeypatch):
+    """Stands in for the question about unsaved work: set `.reply`, and read what was `.asked`."""
+    user = SimpleNamespace(reply=dialogs.Answer.Discard, asked=[], real=dialogs.ask_to_save)
+
+    def ask(parent, unsaved):
+        user.asked.append(unsaved)
+        return user.reply
+
+    monkeypatch.setattr(dialogs, "ask_to_save", ask)
+    return user

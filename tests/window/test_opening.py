@@ -13,9 +13,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from nsica.explore.experiment import Experiment
+from nsica.files import FileInput
 from nsica.scenes import PRESETS, render
 from nsica_gui.app import main
-from tests.window.driving import LEFT, NO_KEYS, control, press, status, trigger
+from tests.window.driving import LEFT, NO_KEYS, control, drawn, pick, press, status, trigger
 
 
 @pytest.fixture
@@ -113,3 +114,16 @@ def test_bad_input_exits_with_one_line(arguments, tmp_path, capsys):
     assert main([*arguments, "--snapshot", str(picture)]) == 2
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert picture.read_text() == "mine" if not arguments else not picture.exists()
+
+
+def test_many_named_channels_come_in_pages_and_stay_text(open_window, settle, tmp_path):
+    names = [f"<b>lead {n}</b>" for n in range(1, 11)]
+    random = np.random.default_rng(0)
+    samples = random.laplace(size=(600, 2)) @ random.normal(size=(2, 10))
+    np.savetxt(tmp_path / "leads.csv", samples, delimiter=",", header=",".join(names), comments="")
+    window = open_window(FileInput(paths=(tmp_path / "leads.csv",), rate=250), "fastica")
+    outcome, panel = settle(window), window.timeline.panels["mixtures"]
+    pick(panel.chooser, "9 to 10")
+    assert len(drawn(window, "mixtures")) == 2
+    assert (panel.names, panel.note(outcome, 1)) == (("x9", "x10"), names[9])
+    assert "&lt;b&gt;lead 10" in control(window, f"Mute {names[9]}").toolTip()
