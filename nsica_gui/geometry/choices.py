@@ -1,5 +1,6 @@
 """Choosing which sensors and outputs to show, when there are more than fit."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
@@ -54,15 +55,16 @@ class PairChooser(QWidget):
 
 
 class OutputPager(ComboBox):
-    """Outputs, two at a time, or all of up to three."""
+    """The outputs, a few at a time."""
 
     def __init__(self) -> None:
         super().__init__("Outputs on show")
         self.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setToolTip(tooltip(self.accessibleName()))
 
-    def page_of(self, outputs: int) -> range:
-        size = 3 if outputs == 3 else 2
+    def page_of(self, outputs: int, room: int) -> range:
+        """Those on show, where there is `room` for so many."""
+        size = math.ceil(outputs / math.ceil(outputs / max(room, 1)))
         pages = [range(outputs)[first : first + size] for first in range(0, outputs, size)]
         offer(self, [", ".join(f"y{m + 1}" for m in page) for page in pages])
         self.setVisible(len(pages) > 1)

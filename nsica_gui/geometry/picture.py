@@ -57,7 +57,7 @@ class Picture:
             posterior,
             None if columns is None else Directions.of(columns, pair).facing(facing),
             None if cloud is None else Directions.of(cloud, pair).facing(facing).degrees,
-            widening(view, pair),
+            widening(view, pair) if cloud is None else 1,  # or the fans would belie the cloud
         )
 
 

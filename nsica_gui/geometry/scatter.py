@@ -181,7 +181,7 @@ def _fan(
 ) -> None:
     """A prior is pale and outlined, and a posterior is solid."""
     brush.setPen(theme().pen(ink, 0.9, opacity=0.55) if is_prior else Qt.PenStyle.NoPen)
-    brush.setBrush(faded(ink, 0.07 if is_prior else float(np.clip(3 / max(half, 1), 0.12, 0.42))))
+    brush.setBrush(faded(ink, 0.07 if is_prior else float(np.clip(5 / max(half, 1), 0.12, 0.42))))
     bounds = QRectF(apex.x() - reach, apex.y() - reach, 2 * reach, 2 * reach)
     brush.drawPie(bounds, round(16 * (degrees - half)), round(32 * half))
 

@@ -20,6 +20,7 @@ from nsica_gui.plotting import Axis, small_font, style_plot
 from nsica_gui.theme import blend, faded, theme
 from nsica_gui.widgets import label
 
+MOST_PLOTS = 4
 MARKS = {"data": "─", "histogram": "▇", "model": "━", "component": "┄"}
 
 
@@ -61,7 +62,7 @@ class SourceModelView(FrameView):
         return QSize(350, round(20 * line_height()))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(14, 13) * line_height()
+        return QSize(round(14 * line_height()), round(max(235, 13 * line_height())))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
@@ -69,22 +70,24 @@ class SourceModelView(FrameView):
     def present(self, outcome: Outcome, detail: FrameDetail) -> str | None:
         if not detail.source_views:
             return f"{outcome.title} has no model of its sources to draw for this frame."
-        views = {m: detail.source_views[m] for m in self.outputs.page_of(len(detail.source_views))}
+        is_shared = len({view.caption for view in detail.source_views}) == 1
+        down = int((self.height() / line_height() - 6) / (5.5 if is_shared else 8))
+        across = int(self.width() / line_height() / 9) if is_shared else 1
+        page = self.outputs.page_of(len(detail.source_views), min(max(down, across), MOST_PLOTS))
+        views = {m: detail.source_views[m] for m in page}
         first = next(iter(views.values()))
-        self._dress(len(views), first.x_label, first.y_label)
+        self._dress(len(views), first.x_label, first.y_label, is_low=down < len(views))
         for plot, (m, view) in zip(self.plots, views.items(), strict=True):
             is_silent = detail.record.active is not None and not detail.record.active[m]
             plot.show_view(
                 view, f"y{m + 1}" + " silent" * is_silent, theme().source(outcome.hues[m])
             )
-        captions = {f"y{m + 1}: {view.caption}": view.caption for m, view in views.items()}
-        is_shared = len(set(captions.values())) == 1
+        captions = [f"y{m + 1}: {view.caption}" for m, view in views.items()]
         self.caption.setText(first.caption if is_shared else "\n".join(captions))
         self.legend.setText(_legend([curve for view in views.values() for curve in view.curves]))
         return None
 
-    def _dress(self, count: int, x_title: str, y_title: str) -> None:
-        is_low = self.height() < (7 + 5 * count) * line_height()
+    def _dress(self, count: int, x_title: str, y_title: str, is_low: bool) -> None:
         if self._dressed == (wanted := (count, x_title, y_title, theme(), is_low)):
             return
         self._dressed = wanted
@@ -128,7 +131,7 @@ class CloseAxis(Axis):
     """Ticks closer than usual, or a small plot would have only one."""
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        return super().tickSpacing(low, high, 2.4 * size)
+        return super().tickSpacing(low, high, size * (3.2 if high < 100 else 2.4))
 
 
 class SourcePlot:

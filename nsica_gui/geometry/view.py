@@ -59,20 +59,24 @@ class GeometryView(FrameView):
     def sizeHint(self) -> QSize:
         return QSize(350, round(26 * line_height()))
 
+    @property
+    def _is_wide(self) -> bool:
+        return self.width() > max(1.7 * self.height(), 34 * line_height())
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() > max(1.7 * self.height(), 34 * line_height())
         ways = QBoxLayout.Direction
-        self._diagrams.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
-        self._diagrams.setStretch(1, 2 if is_wide else 1)
+        self._diagrams.setDirection(ways.LeftToRight if self._is_wide else ways.TopToBottom)
+        self._diagrams.setStretch(1, 2 if self._is_wide else 1)
         self.refresh()
 
     def present(self, outcome: Outcome, detail: FrameDetail) -> None:
         self.sensors.offer_sensors(outcome.recording.sensors)
         picture = Picture.of(outcome, detail, self._stepper.index_in(detail), self.sensors.pair)
         has_widths = bool(stages(picture))
+        room = int((self.width() * (0.5 if self._is_wide else 1) / line_height() - 6) / 6)
         self.scatter.show_picture(picture)
         self.handover.show_picture(
-            picture, self.outputs.page_of(len(picture.hues) if has_widths else 1)
+            picture, self.outputs.page_of(len(picture.hues) if has_widths else 1, room)
         )
         self.handover.setVisible(has_widths)
         is_roomy = self.height() > ROOMY_LINES * line_height()
@@ -83,7 +87,7 @@ class GeometryView(FrameView):
 
 def _lack(outcome: Outcome, picture: Picture) -> str:
     if picture.posterior is None:
-        return f"{outcome.title} has a column for each frequency, so no one arrow. See its delays."
+        return f"{outcome.title} has a column for each frequency, so there is no arrow to draw."
     if not stages(picture):
         return f"{outcome.title} gives columns without a prior or a posterior."
     if picture.prior is None:

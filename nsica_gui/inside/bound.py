@@ -35,7 +35,7 @@ class Terms(Diagram):
         return QSize(round(names + text_width("  −0.000000")), round(height))
 
     def sizeHint(self) -> QSize:
-        return self.minimumSizeHint() * 1.08
+        return self.minimumSizeHint() * 1.17
 
     def show_terms(self, now: Mapping[str, float], before: Mapping[str, float] | None) -> None:
         names = list(self.rows)

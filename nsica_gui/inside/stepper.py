@@ -27,6 +27,8 @@ class Stepper(QObject):
     def index_in(self, detail: FrameDetail) -> int:
         """The chosen one of `detail.updates`; -1 if there are none."""
         last = len(detail.updates) - 1
+        if self._frame is not None and detail.index > self._frame:
+            return min(0, last)  # on the way back into the frame before
         is_chosen = detail.index == self._frame and self._index is not None
         return min(self._index or 0, last) if is_chosen else last
 

@@ -7,14 +7,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from nsica.display.geometry import Pair
 from nsica.scenes import SOUNDS, Motion, Part, Room, Scene, Seat, Source, editing
 from nsica.scenes.jumps import jump_times, remove_jump, seat_at
 from nsica.scenes.sounds import PITCHED
 from nsica.settings import Model, declarations, setting
 from nsica_gui.fields import ComboBox
 from nsica_gui.form import SettingsForm
-from nsica_gui.geometry.choices import offer
+from nsica_gui.geometry.choices import PairChooser, offer
 from nsica_gui.scene_editor.compass import pointing
 from nsica_gui.scene_editor.draft import Draft
 from nsica_gui.widgets import label, named, tooltip
@@ -135,9 +134,9 @@ class SoundPage(Page):
 class PathPage(Page):
     """The selected source's column, or in a room its seat."""
 
-    def __init__(self, draft: Draft, pair: Callable[[], Pair]) -> None:
+    def __init__(self, draft: Draft, sensors: PairChooser) -> None:
         super().__init__(draft)
-        self._pair = pair
+        self._sensors = sensors
         self.add_jump = button(
             "Jump here", "Move the source elsewhere from the cursor on.", self._add
         )
@@ -148,6 +147,7 @@ class PathPage(Page):
         row.addWidget(self.add_jump)
         row.addWidget(self.remove_jump)
         self.column.insertLayout(1, row)
+        self.column.insertWidget(0, sensors)
 
     def show_scene(self, scene: Scene) -> None:
         source, time = self.draft.source, self.draft.time
@@ -156,7 +156,7 @@ class PathPage(Page):
             self.form.limit(None)
         else:
             path, declared = scene.sources[source].path, declarations(Motion)
-            angle = round(float(pointing(scene, time, self._pair()).degrees[source]), 1)
+            angle = round(float(pointing(scene, time, self._sensors.pair).degrees[source]), 1)
             first = {"kind": declared["kind"], "angle": declarations(Placement)["angle"]}
             self.form.show_values(first | declared, dict(path) | {"angle": angle})
             self.form.limit([*first, *SHAPING.get(path.kind, ())])
@@ -166,7 +166,12 @@ class PathPage(Page):
         draft, source = self.draft, self.draft.source
         if name == "angle":
             draft.edit(
-                editing.point_column, source, draft.time, value, self._pair(), continues=continues
+                editing.point_column,
+                source,
+                draft.time,
+                value,
+                self._sensors.pair,
+                continues=continues,
             )
         elif name in declarations(Seat):
             draft.edit(

@@ -41,7 +41,7 @@ class SceneEditor(QWidget):
         self.lanes, self.compass, self.floor_plan = Lanes(draft), Compass(draft), FloorPlan(draft)
         self.pair = PairChooser()
         self.sound = SoundPage(draft, self._ask_for_file)
-        self.path = PathPage(draft, lambda: self.pair.pair)
+        self.path = PathPage(draft, self.pair)
         self.whole, self.room = ScenePage(draft), RoomPage(draft)
         self._pages: list[Page] = [self.sound, self.path, self.whole, self.room]
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
@@ -113,7 +113,6 @@ class SceneEditor(QWidget):
         bar.addWidget(self._sensors)
         add("Add a sensor", " + ", lambda: draft.edit(editing.add_sensor))
         bar.addStretch()
-        bar.addWidget(self.pair)
 
         diagrams = QHBoxLayout()
         diagrams.setSpacing(0)
