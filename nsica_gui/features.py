@@ -16,6 +16,7 @@ FEATURES = (
     "diagnosis.excerpt",
     "saving.exports",
     "live.feature",
+    "explore",
     "view_menu",
     "keys",
     "help_menu",

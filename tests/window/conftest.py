@@ -4,18 +4,17 @@ import os
 import shutil
 import subprocess
 import time
-
 from types import SimpleNamespace
 
 import pytest
 
 from nsica.explore.experiment import Experiment
 from nsica.scenes import PRESETS
-from nsica_gui.explore import dialogs
+from nsica_gui.explore import sessions
 from nsica_gui.model import FLAT_OUT
 from nsica_gui.theme import appearance
 from nsica_gui.window import Window
-from nsica_gui.worker import Thread
+from nsica_gui.worker import Cancelled, Thread
 
 PATIENCE = 200_000
 """Milliseconds. A first run compiles the method."""
@@ -94,11 +93,13 @@ def sound_server(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def answers(monkeypatch):
     """Stands in for the question about unsaved work: set `.reply`, and read what was `.asked`."""
-    user = SimpleNamespace(reply=dialogs.Answer.Discard, asked=[], real=dialogs.ask_to_save)
+    user = SimpleNamespace(reply="Discard", asked=[])
 
-    def ask(parent, unsaved):
-        user.asked.append(unsaved)
+    def ask(parent, question, choices):
+        user.asked.append(question)
+        if user.reply not in choices:
+            raise Cancelled
         return user.reply
 
-    monkeypatch.setattr(dialogs, "ask_to_save", ask)
+    monkeypatch.setattr(sessions, "ask", ask)
     return user

@@ -16,7 +16,7 @@ from nsica.export import require_free, write_csv
 
 class Row(NamedTuple):
     session: str
-    step: str = ""  # of a lesson
+    step: str = ""  # of a lesson, or the name of a pinned run
     method: str = ""
     measures: Measures = Measures()
     settings: str = ""
@@ -59,7 +59,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _replay(path: Path, progress: Progress) -> list[Row]:
-    """One row, or one for each step of a lesson."""
+    """One row, or one for each step of a lesson; then one for each pinned run."""
     session = open_session(path)
     if missing := session.missing_audio():
         raise InputError(
@@ -67,12 +67,13 @@ def _replay(path: Path, progress: Progress) -> list[Row]:
             "window to locate it."
         )
     remarks = " ".join(session.changed_audio())
-    steps = {"": session.experiment}
+    steps = [("", session.experiment)]
     if session.lesson:
         experiments = session.lesson.experiments(session.experiment)
-        steps = {str(number): step for number, step in enumerate(experiments, 1)}
+        steps = [(str(number), step) for number, step in enumerate(experiments, 1)]
+    steps += [(f"pinned: {pin.name}", pin.experiment) for pin in session.pins]
     rows: list[Row] = []
-    for step, experiment in steps.items():
+    for step, experiment in steps:
         run = experiment.start().finish(lambda share: progress((len(rows) + share) / len(steps)))
         rows.append(Row(str(path), step, run.method, measure(run), _describe(experiment), remarks))
     return rows

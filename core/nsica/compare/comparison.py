@@ -54,6 +54,12 @@ class Attempt:
         return Scoreboard(self.run.recording).update(self.run.history.view())
 
     @cached_property
+    def output_order(self) -> list[int]:
+        """Every output once: first those matched to a source, in the sources' order."""
+        matched = [m for m in self.scores.outputs if m is not None] if self.scores else []
+        return list(dict.fromkeys([*matched, *range(self.outputs.shape[1])]))
+
+    @cached_property
     def matched(self) -> Array:
         """The outputs in the sources' order, sign and level; as they are if there is no truth."""
         if self.scores is None:
@@ -135,6 +141,20 @@ class Comparison:
                     self.attempts[method, number] = attempt
                     on_attempt(attempt)
         return self
+
+    def take_over(self, earlier: "Comparison") -> None:
+        """Keep the runs of `earlier` that would be repeated, unless all would: that is a rerun."""
+        kept = {
+            (method, number): attempt
+            for (method, number), attempt in earlier.attempts.items()
+            if attempt.run is not None
+            and method in self.methods
+            and number < len(self.inputs)
+            and attempt.experiment == self._experiment(method, number)
+        }
+        if self.methods != earlier.methods or len(kept) < len(self.inputs) * len(self.methods):
+            self.attempts |= kept
+            self.recordings |= {number: earlier.recordings[number] for _, number in kept}
 
     def attempts_of(self, method: str) -> list[Attempt]:
         return [made for (name, _), made in self.attempts.copy().items() if name == method]

@@ -9,7 +9,7 @@ from nsica.aliases import Progress, ignore_progress
 from nsica.diagnose.checkup import Checkup, check
 from nsica.errors import InputError
 from nsica.files import FileInput, load
-from nsica.methods import DEFAULT_METHOD, make_settings, method_class
+from nsica.methods import DEFAULT_METHOD, ROOM_METHOD, make_settings, method_class
 from nsica.planning import Plan, plan
 from nsica.recording import Recording
 from nsica.run import Fork, Run
@@ -75,6 +75,14 @@ class Experiment(Model):
             raise InputError(f"There is no setting {name!r} here. Choose from: {', '.join(knobs)}.")
         return knobs[name]
 
+    def value_of(self, name: str) -> Any:
+        """The present value of one of `knobs`."""
+        knob, (group, _, field) = self.knob(name), name.rpartition(".")
+        if not group:
+            return self.settings.get(name, knob.default)
+        assert isinstance(self.input, Scene)
+        return getattr(self.input.room if group == "room" else self.input, field)
+
     def with_values(self, values: Mapping[str, Any]) -> "Experiment":
         """A validated copy with some `knobs` set."""
         source, settings = self.input, dict(self.settings)
@@ -93,7 +101,15 @@ class Experiment(Model):
         return changed
 
     def check_settings(self) -> None:
-        """Refuse a mistyped setting now. With no method named, that must wait for `plan`."""
-        if self.method is not None:
-            for changes in ({}, *(fork.changes for fork in self.forks)):
-                make_settings(self.method, **(self.settings | changes))
+        """Refuse a mistyped setting now. With no method named, one of `plan`'s must fit."""
+        if self.method is None and not (self.settings or self.forks):
+            return
+        refusals = []
+        for method in [DEFAULT_METHOD, ROOM_METHOD] if self.method is None else [self.method]:
+            try:
+                for changes in ({}, *(fork.changes for fork in self.forks)):
+                    make_settings(method, **(self.settings | changes))
+                return
+            except InputError as error:
+                refusals.append(error)
+        raise min(refusals, key=lambda error: str(error).count(";"))  # the fewest complaints

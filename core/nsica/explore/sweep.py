@@ -48,8 +48,21 @@ class Axis:
         if not 1 <= count <= MAX_POINTS:
             raise InputError(f"Ask for 1 to {MAX_POINTS} values of {name}.")
         spaced = (np.geomspace if knob.log and low > 0 else np.linspace)(low, high, count)
-        tidy = [round(v) if knob.kind is int else float(f"{v:.6g}") for v in spaced.tolist()]
-        return cls(name, tuple(dict.fromkeys(tidy)))
+        return cls(name, _tidy(spaced.tolist(), knob.kind is int))
+
+
+def _tidy(values: list[float], are_whole: bool) -> tuple[float, ...]:
+    """Values as short as a person would type them, with the ends kept."""
+    if are_whole:
+        return tuple(dict.fromkeys(map(round, values)))
+    slack = 0.05 * np.abs(np.gradient(values)) if len(values) > 1 else np.zeros(1)
+    slack[[0, -1]] = 0
+    return tuple(dict.fromkeys(map(_shortest, values, slack)))
+
+
+def _shortest(value: float, slack: float) -> float:
+    rounded = (float(f"{value:.{digits}g}") for digits in range(3, 18))
+    return next(short for short in rounded if abs(short - value) <= slack)
 
 
 class Point(NamedTuple):
