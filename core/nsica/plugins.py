@@ -16,7 +16,7 @@ def load_plugin(path: str | Path) -> None:
         raise InputError(f"The plugin {path} was not found. Give the path of a Python file.")
     try:
         runpy.run_path(str(file), run_name=f"nsica_plugin_{file.stem}")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         steps = traceback.extract_tb(error.__traceback__)
         lines = [step.lineno for step in steps if step.filename == str(file)]
         where = f" at line {lines[-1]}" if lines else ""

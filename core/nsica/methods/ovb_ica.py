@@ -1,10 +1,8 @@
 """Online variational ICA: the sources' densities adapt, and the mixing is taken as fixed."""
 
-from dataclasses import replace
 from typing import Any
 
-from nsica.methods.base import Frame, Step
-from nsica.methods.nb_ica.sequential import Posterior, SequentialIca
+from nsica.methods.nb_ica.sequential import SequentialIca
 from nsica.methods.nb_ica.settings import SequentialSettings
 from nsica.priors import SourcePrior
 from nsica.priors.ard import Ard
@@ -38,7 +36,3 @@ class OvbIca(SequentialIca[OvbSettings]):
     def first_ard(self) -> Ard:
         given, layout = self.settings, self.layout
         return Ard.initial(layout.outputs, layout.sensors, False, given.ard_shape, given.ard_rate)
-
-    def step(self, prior: Posterior, frame: Frame) -> Step[Posterior]:
-        posterior, record = yield from super().step(prior, frame)
-        return posterior, replace(record, jumped=None)

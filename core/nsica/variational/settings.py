@@ -41,7 +41,7 @@ class VariationalSettings(Settings):
     components: int = setting(
         5,
         "Mixture components",
-        "Gaussians in each source's density. With one, the sources cannot be told apart.",
+        "Gaussians in each source's density. With one, the bound cannot tell sources apart.",
         low=1,
         high=12,
         symbol="K",

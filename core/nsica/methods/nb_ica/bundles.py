@@ -36,6 +36,12 @@ class Rays:
         directions = cells.take(clear, axis=1) / np.sqrt(energy[clear])
         return cls(directions, energy[clear], np.searchsorted(clear, edges), edges)
 
+    def ending(self, slots: int) -> "Rays":
+        """The rays of the last few slots."""
+        bounds, edges = self.bounds[-slots - 1 :], self.edges[-slots - 1 :]
+        first = bounds[0]
+        return Rays(self.directions[:, first:], self.energy[first:], bounds - first, edges)
+
     def presence(self, columns: Array) -> Array:
         """(columns, slots) by how many rays each column's bundle stands out from its ring."""
         # The ring is twice as wide as the core. One standard deviation is left to chance.

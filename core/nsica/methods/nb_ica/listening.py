@@ -17,7 +17,6 @@ DOMAIN_MEMORY = 0.8
 
 @dataclass(frozen=True)
 class Heard:
-    rays: Rays
     noise: float  # variance
     loudest: float  # the greatest power of any frame so far
     lead: float  # a running mean of `lead_of_samples`
@@ -25,7 +24,9 @@ class Heard:
     drowns_the_past: bool  # so much louder than all before, that all before was only noise
 
 
-def listen(samples: Array, blocks: Blocks, domain: str, last: Heard | None) -> tuple[Array, Heard]:
+def listen(
+    samples: Array, blocks: Blocks, domain: str, last: Heard | None
+) -> tuple[Array, Rays, Heard]:
     """The cells of (N, L) `samples`, and what they show."""
     cosines = blocks.analyse(samples)
     power = float(np.vdot(cosines, cosines)) / cosines.size
@@ -40,5 +41,6 @@ def listen(samples: Array, blocks: Blocks, domain: str, last: Heard | None) -> t
     noise = measured or (last.noise if last else FIRST_NOISE)
     if last:
         noise = max(min(noise, NOISE_RISE * last.noise), FLOOR * power)
-    heard = Heard(Rays.of(cosines, blocks.edges, noise), noise, loudest, lead, sparse, drowns)
-    return cosines if sparse else np.ascontiguousarray(samples), heard
+    heard = Heard(noise, loudest, lead, sparse, drowns)
+    cells = cosines if sparse else np.ascontiguousarray(samples)
+    return cells, Rays.of(cosines, blocks.edges, noise), heard

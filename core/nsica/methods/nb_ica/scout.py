@@ -46,10 +46,11 @@ class Scouted:
         return replace(self, start=start, placed=self.placed | which)
 
 
-def scout(cells: Array, rays: Rays, earlier: Rays, tracks: Tracks, may_move: bool) -> Scouted:
+def scout(cells: Array, rays: Rays, earlier: Array, tracks: Tracks, may_move: bool) -> Scouted:
     """Give each bundle that no column explains to the column that is most likely its own.
 
-    `earlier` are the last frame's rays. Unless columns `may_move`, only unused ones are placed.
+    `earlier` (M, slots) is each column's worth at the end of the last frame. Unless columns
+    `may_move`, only unused ones are placed.
     """
     seen, known = Scouted.nothing(tracks), tracks.columns[:, ~tracks.unused]
     for _ in tracks.unused:
@@ -70,7 +71,7 @@ def scout(cells: Array, rays: Rays, earlier: Rays, tracks: Tracks, may_move: boo
     return replace(seen, start=start, turn=turn)
 
 
-def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Rays, may_move: bool) -> Scouted:
+def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Array, may_move: bool) -> Scouted:
     """Prefer a silent column within reach, then an unused one, and only then a jump."""
     tracks, used = seen.tracks, seen.in_use
     worth = rays.worth(np.column_stack([seen.start[:, used], newcomer]))
@@ -83,7 +84,7 @@ def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Rays, may_move: 
     cuts, gain = gains.argmax(axis=1), gains.max(axis=1)
     available = np.cumsum(new[::-1])[::-1][cuts]
     free = may_move & ~seen.placed & (gain > 0.5 * available) & (gain > 0.4 * new.sum())
-    stretch = np.arccos(np.minimum(1, np.abs(newcomer @ tracks.columns))) / tracks.reach()
+    stretch = tracks.stretch(newcomer[:, None])
     near = free & used & (stretch < 1)
     if near.any():
         m = int(np.argmin(np.where(near, stretch, np.inf)))
@@ -97,7 +98,7 @@ def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Rays, may_move: 
     free &= gain > LEAST_WORTH
     if not free.any():
         return seen
-    doubts = _doubts(old, new, earlier.worth(seen.start)) + tracks.silence
+    doubts = _doubts(old, new, earlier) + tracks.silence
     m = int(np.flatnonzero(free)[np.argmin(doubts[free])])
     cut = int(rays.edges[cuts[m]]) if gain[m] > gains[m, 0] + LEAST_CUT else 0
     return _give_back(seen, newcomer, m) or _jump(seen, newcomer, m, cut)

@@ -10,7 +10,7 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.inspection import Snapshot, SourceView, Update
 from nsica.methods.base import Frame, Layout, OnlineMethod, Step
-from nsica.methods.nb_ica.bundles import Rays
+from nsica.methods.nb_ica.bundles import FAINT_BUNDLE, Rays
 from nsica.methods.nb_ica.listening import Heard, listen
 from nsica.methods.nb_ica.scout import Scouted, scout
 from nsica.methods.nb_ica.settings import SequentialSettings
@@ -26,15 +26,17 @@ from nsica.variational.views import density_views
 
 S = TypeVar("S", bound=SequentialSettings)
 
+LONGEST_PACE = 0.25  # seconds of motion per frame: a longer frame is meant for slower sources
 LEAST_BLUR = 1e-4  # no real column is truer than -40 dB
 TURN_MARGIN = 1.5  # clutter flattens the turn that is measured from a bundle
 DEPENDENT_CELLS = 4.0  # neighbouring cells are not independent: this many count as one
 SOURCE_MEMORY = 0.1  # a frame's thousands of cells would otherwise freeze the source's density
-ROUNDNESS = 0.2
+ROUNDNESS = 0.2  # lets H narrow onto its column, but not so far that the angle hides a silence
 LEAST_CLARITY = 0.5
 FAINT = 1e-3  # of an output's recent power, below which it is silent
 FADING = 0.8  # of that recent power, per second
-STRAY = np.cos(0.15)
+STRAY = np.cos(0.15)  # an output that turns this far from its start,
+RESIDUE = 0.05  # and has under this share of the loudest one's power, needs a bundle to show
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Posterior:
     sources: Any  # the source prior's own data
     lengths: Array  # (M,) of the columns, which is the unit of the sources' densities
     recent_power: Array  # (M,)
-    heard: Heard | None = None
+    last_worth: Array  # (M, 2) how clearly each column was heard as the frame ended
+    heard: Heard | None  # None before the first frame
 
 
 class SequentialIca(OnlineMethod[S, Posterior]):
@@ -59,6 +62,7 @@ class SequentialIca(OnlineMethod[S, Posterior]):
     def __init__(self, settings: S, layout: Layout) -> None:
         super().__init__(settings, layout)
         self.blocks = Blocks.of(layout.frame_length, layout.rate)
+        self.pace = min(layout.frame_seconds, LONGEST_PACE)
         self.source_priors = {
             sparse: self.source_prior_type()(settings.prior_options(layout.outputs, sparse))
             for sparse in (False, True)
@@ -72,71 +76,72 @@ class SequentialIca(OnlineMethod[S, Posterior]):
 
     def initial(self) -> Posterior:
         sensors, outputs = self.layout.sensors, self.layout.outputs
-        tracks = Tracks.unknown(np.eye(sensors, outputs), self.first_speed)
         return Posterior(
-            tracks, self.first_ard(), np.ones(sensors), None, np.ones(outputs), np.zeros(outputs)
+            tracks=Tracks.unknown(np.eye(sensors, outputs), self.first_speed),
+            ard=self.first_ard(),
+            noise=np.ones(sensors),
+            sources=None,
+            lengths=np.ones(outputs),
+            recent_power=np.zeros(outputs),
+            last_worth=np.zeros((outputs, 2)),
+            heard=None,
         )
 
     def step(self, prior: Posterior, frame: Frame) -> Step[Posterior]:
-        given, seconds = self.settings, self.layout.frame_seconds
-        cells, heard = listen(frame.samples.T, self.blocks, given.domain, prior.heard)
+        given, length = self.settings, self.layout.frame_length
+        cells, rays, heard = listen(frame.samples.T, self.blocks, given.domain, prior.heard)
         if heard.drowns_the_past:
             prior = self.initial()
-        expected = prior.tracks.predict(seconds, given.forgetting if self.first_speed else 0.0)
-        seen = self._scout(cells, heard, prior, expected)
+        expected = prior.tracks.predict(self.pace, given.forgetting if self._moves else 0.0)
+        if expected.unused.all() and not heard.sparse:
+            start = independent_axes(cells, self.layout.outputs, heard.noise)
+            seen = Scouted.nothing(expected.restart(expected.unused, start))
+        else:
+            seen = scout(cells, rays, prior.last_worth, expected, self._moves)
         parts = self._begin(cells, heard, prior, expected, seen)
         fit = parts[-1]
 
         def snapshot() -> Snapshot:
             each = [part.terms() for part in parts]
-            terms = {name: sum(terms[name] for terms in each) / len(cells.T) for name in each[0]}
+            terms = {name: sum(terms[name] for terms in each) / length for name in each[0]}
             return Snapshot(terms, fit.columns)
 
         for factor in fit.sweeps(given.sweeps, given.tolerance):
             yield Update(factor, snapshot)
 
-        sources = np.hstack([part.sources for part in parts])
-        power = np.einsum("mt,mt->m", sources, sources) / len(cells.T)
+        sources, columns = np.hstack([part.sources for part in parts]), fit.columns
+        power = np.einsum("mt,mt->m", sources, sources) / length
         active = (fit.clarity() > LEAST_CLARITY) & (power > FAINT * prior.recent_power)
-        active &= ~_took_residue(fit.columns, power, seen, heard.rays)
-        lost = active & (
-            (fit.columns * seen.tracks.columns).sum(axis=0)
-            < np.cos(seen.tracks.reach().clip(max=np.pi))
-        )
-        lost &= bool(self.first_speed)
-        information = active * fit.information() / DEPENDENT_CELLS
-        tracks = seen.tracks.jump(lost, fit.columns).update(
-            fit.columns, information, active, seconds
-        )
-        path = np.tile(tracks.columns, (PATH_POINTS, 1, 1))
-        if seen.cut:
-            before = np.where(seen.jumped, expected.columns, tracks.columns)
-            path[np.linspace(0, len(cells.T), PATH_POINTS) < seen.cut] = before
+        active &= ~_took_residue(columns, power, seen, rays)
+        lost = self._moves & active & (seen.tracks.stretch(columns) > 1)
+        information = active * fit.information()
+        tracks = seen.tracks.jump(lost, columns)
+        tracks = tracks.update(columns, information / DEPENDENT_CELLS, active, self.pace)
         misses = np.maximum(0, 1 - (tracks.columns * expected.columns).sum(axis=0) ** 2)
         record = FrameRecord(
             sources=(self.blocks.synthesise(sources) if heard.sparse else sources).T,
-            path=path,
+            path=_path(expected.columns, tracks.columns, seen, length),
             spread=tracks.spread,
             prior_mixing=expected.columns,
             prior_spread=expected.spread,
             active=active,
-            jumped=seen.jumped | lost,
+            jumped=seen.jumped | lost if self._moves else None,
             # As for sources of exactly unit power, so that no density can absorb a silence.
             ard=fit.ard.diagonals / np.mean(fit.mean**2 + fit.variance, axis=1)[:, None],
             terms=snapshot().terms,
-            surprise=0.5
-            * float(np.log1p(DEPENDENT_CELLS * information * misses / len(cells.T)).sum()),
+            # A wrong column leaks into the other sources, and their variances grow to hold it.
+            surprise=0.5 * float(np.log1p(information * misses / length).sum()),
             noise=1 / fit.noise.mean,
         )
-        recent = np.maximum(active * power, FADING**seconds * prior.recent_power)
         posterior = Posterior(
-            tracks,
-            fit.ard,
-            1 / fit.noise.mean,
-            fit.belief.posterior,
-            fit.mixing.lengths,
-            recent,
-            heard,
+            tracks=tracks,
+            ard=fit.ard,
+            noise=1 / fit.noise.mean,
+            sources=fit.belief.posterior,
+            lengths=fit.mixing.lengths,
+            recent_power=np.maximum(active * power, FADING**self.pace * prior.recent_power),
+            last_worth=rays.ending(2).worth(tracks.columns),
+            heard=heard,
         )
         return posterior, record
 
@@ -150,12 +155,9 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             self.source_priors[sparse], posterior.sources, cells, posterior.lengths
         )
 
-    def _scout(self, cells: Array, heard: Heard, prior: Posterior, expected: Tracks) -> Scouted:
-        if expected.unused.all() and not heard.sparse:
-            start = independent_axes(cells, self.layout.outputs, heard.noise)
-            return Scouted.nothing(expected.restart(expected.unused, start))
-        earlier = (prior.heard or heard).rays
-        return scout(cells, heard.rays, earlier, expected, may_move=bool(self.first_speed))
+    @property
+    def _moves(self) -> bool:
+        return self.first_speed > 0
 
     def _begin(
         self, cells: Array, heard: Heard, prior: Posterior, expected: Tracks, seen: Scouted
@@ -168,7 +170,7 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             keep = SOURCE_MEMORY * (1 - given.forgetting) * continues
             sources = source_prior.predict(prior.sources, keep)
         noise = noise_prior(prior.noise, heard.noise, given.noise_strength)
-        turn = max(tracks.squared_turn(self.layout.frame_seconds), TURN_MARGIN * seen.turn**2)
+        turn = max(tracks.squared_turn(self.pace), TURN_MARGIN * seen.turn**2)
         weights = cell_weights(cells, noise, LEAST_BLUR + turn / 12)
         ard = prior.ard.predict(1 - given.forgetting**2, ROUNDNESS)
         ard = ard.turn(prior.tracks.columns, tracks.columns)
@@ -188,8 +190,16 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         return [early, fit]
 
 
+def _path(before: Array, after: Array, seen: Scouted, length: int) -> Array:
+    """One matrix throughout, unless a column jumped within the frame."""
+    is_early = np.linspace(0, length, PATH_POINTS) < seen.cut
+    return np.where(is_early[:, None, None] & seen.jumped, before, after)
+
+
 def _took_residue(columns: Array, power: Array, seen: Scouted, rays: Rays) -> Array:
     """(M,) whether a faint output left its place to explain what the others' model misses."""
     strayed = np.abs((columns * seen.start).sum(axis=0)) < STRAY
-    suspect = strayed & ~seen.tracks.unused & ((power < 0.05 * power.max()) | seen.jumped.any())
-    return suspect & (rays.presence(columns).sum(axis=1) < 8) if suspect.any() else suspect
+    suspect = strayed & ~seen.tracks.unused & ((power < RESIDUE * power.max()) | seen.jumped.any())
+    return (
+        suspect & (rays.presence(columns).sum(axis=1) < FAINT_BUNDLE) if suspect.any() else suspect
+    )

@@ -8,8 +8,8 @@ from nsica.aliases import Array
 from nsica.variational.start import unit
 
 UNKNOWN = 1.0  # rad^2, the variance of a direction about which nothing is known
-WANDER, TURN = 0.5, 4.0  # random walks of direction and velocity per root second, at forgetting 1
-COAST_SECONDS = 2.0  # how long an unseen column keeps its velocity
+WANDER, TURN = 0.5, 3.0  # random walks of direction and velocity per root second, at forgetting 1
+COAST_SECONDS = 4.0  # how long an unseen column keeps its velocity
 UNTIMED = 0.03  # frames^2: a direction is that of its source's loudest moment, not of the centre
 SECOND_THOUGHTS = 3.0  # seconds for which a jump may be given to another column
 DOUBT = 0.025  # of a velocity's variance that counts as motion; the bundles show the rest
@@ -127,6 +127,7 @@ class Tracks:
         sounding = self.silence < 1.5 * seconds
         return float((speeds[sounding] if sounding.any() else speeds).max() * seconds**2)
 
-    def reach(self) -> Array:
-        """(M,) the angle beyond which a column cannot have drifted, but must have jumped."""
-        return LEAST_JUMP + 4 * np.sqrt(self.variance)
+    def stretch(self, directions: Array) -> Array:
+        """(M,) the angle from each column to its direction (N, M or 1). Past 1 it is a jump."""
+        cosines = np.minimum(1, np.abs((directions * self.columns).sum(axis=0)))
+        return np.arccos(cosines) / (LEAST_JUMP + 4 * np.sqrt(self.variance))
