@@ -23,15 +23,17 @@ from nsica.shorttime import LEAST_HOP, ShortTime, quick_hop
 
 ONSET_HOP_SECONDS = 0.016
 LEAST_DELAY_SAMPLES = 4
+LEAST_PACE_RATE = 8000
+"""Seats gather evidence by the sample, so slower input counts as if played at this rate."""
 SPARE_SENSORS = 2
 MOST_COEFFICIENTS = 2**15
 """Bins times sensors squared. It bounds a posterior's size, and a run keeps hundreds of them."""
 FADE_SHARE = 0.125  # of a hop
 ACTIVITY_BAND_HZ = 350
 ENVELOPE_BAND_HZ = 100
-HEARD_COUNT, QUIET_COUNT, EMPTY_COUNT = 0.5, 0.01, 1e-9
+HEARD_COUNT, QUIET_COUNT = 0.5, 0.01
 """Pseudo-counts of a source in each band's activity, by what the onsets showed of it."""
-QUIET_PRESENCE, EMPTY_PRESENCE = 0.2, 0.01
+QUIET_PRESENCE, EMPTY_PRESENCE = 0.2, 1e-4
 """A silent output would otherwise be handed the others' echoes."""
 STRIDE_RATE = 0.03
 """A seat that moves this far a second forgets its columns by a further factor e in each frame."""
@@ -77,6 +79,7 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         self._short = ShortTime(quick_hop(ONSET_HOP_SECONDS * layout.rate), layout.frame_length)
         self.margin = max(self._long.margin, self._short.margin)
         self._fade = min(round(FADE_SHARE * self._long.hop), layout.frame_length)
+        self._pace = layout.frame_length / max(layout.rate, LEAST_PACE_RATE)
         self._omega = np.linspace(0, np.pi, self._long.hop + 1)
         self._activity_bands = self._bands(ACTIVITY_BAND_HZ)
         self._envelope_bands = self._bands(ENVELOPE_BAND_HZ)
@@ -92,7 +95,7 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         return RoomPosterior(seating, columns, ard, seating.heard, used, first, tail)
 
     def step(self, prior: RoomPosterior, frame: Frame) -> Step[RoomPosterior]:
-        seating = prior.seating.update(self._onsets(frame), self.layout.frame_seconds)
+        seating = prior.seating.update(self._onsets(frame), self._pace)
         sensors = prior.sensors
         if not prior.seating.seated.any():
             sensors = most_distinct(frame.padded, self._size)
@@ -102,7 +105,8 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         column_prior = self._predict(last, seating, cells, sensors)
         if seating.afresh.any():
             start = column_prior.approach(column_prior.approach(last, cells), cells)
-        counts = np.select([seating.heard, seating.seated], [HEARD_COUNT, QUIET_COUNT], EMPTY_COUNT)
+        may_sound = seating.seated | ~seating.seated.any()
+        counts = np.where(seating.heard, HEARD_COUNT, QUIET_COUNT) * may_sound
         columns, mixture = start, Mixture.start(cells, self._activity_bands, counts, start)
         snapshot = partial(self._snapshot, column_prior, start)
         yield Update(SEATS, partial(snapshot, columns, mixture))
@@ -136,7 +140,9 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
             delays=seating.delays(self.layout.sensors, sensors[points]).T / self.layout.rate,
             traces={"echo": seating.echoes},
         )
-        return RoomPosterior(seating, columns.packed(), ard, active, sensors, points, tail), record
+        # The noise of a long pause would wear the columns down.
+        kept = columns.packed() if seating.heard.any() else prior.columns
+        return RoomPosterior(seating, kept, ard, active, sensors, points, tail), record
 
     def source_views(
         self, posterior: RoomPosterior, frame: Frame, record: FrameRecord

@@ -22,7 +22,7 @@ class Mixture:
 
     cells: Cells
     bands: Bands
-    pseudo_counts: Array  # (M, 1) of the Dirichlet prior on the activity
+    pseudo_counts: Array  # (M, 1) of the Dirichlet prior on the activity; 0 rules a source out
     activity: Array  # (T, M, bands), adding up to 1 over sources
     distances: Array  # (T, M, F)
     densities: Array  # (T, M, F), divided by their largest over sources
@@ -61,8 +61,9 @@ class Mixture:
     @property
     def log_prior(self) -> float:
         """Of the activity, relative to the prior's mode."""
-        expected = self.pseudo_counts / self.pseudo_counts.sum()
-        return float((self.pseudo_counts * np.log(self.activity / expected)).sum())
+        present = self.pseudo_counts[:, 0] > 0
+        counts = self.pseudo_counts[present]
+        return float((counts * np.log(self.activity[:, present] * counts.sum() / counts)).sum())
 
     def _blend(self, activity: Array) -> Array:
         return np.einsum("tmf,tmf->tf", self.bands.spread(activity), self.densities)

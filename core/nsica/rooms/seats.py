@@ -55,6 +55,7 @@ class Onsets:
         self.directions = cells.directions[1:].astype(np.complex64)
         self.omega = np.linspace(0, np.pi, weights.shape[1])
         self.longest_delay = longest_delay
+        self.level = float(10 * np.log10(cells.power[1:].mean() + TINY))
 
     def nearness(self, seat: Seat) -> Array:
         """(T, F) 1 where a cell's direction u is the seat's, and near 0 for most others.
@@ -66,9 +67,9 @@ class Onsets:
         chance = abs(1 - squared(along)) ** min(len(seat.gains) - 1, MOST_DIMENSIONS)
         return np.exp(-SHARPNESS * chance)
 
-    def gain(self, nearness: Array, others: Array) -> float:
-        """The share of the onsets that a seat explains and the others do not."""
-        return float(np.vdot(self.weights, np.maximum(0, nearness - others)))
+    def gains(self, nearness: Array, others: Array) -> Array:
+        """(T,) the share of the onsets that a seat explains and the others do not, by window."""
+        return (self.weights * np.maximum(0, nearness - others)).sum(axis=1)
 
     def support(self, nearness: Array, others: Array) -> float:
         """How far unexplained onsets crowd at a seat: zero if they only scatter across it."""
