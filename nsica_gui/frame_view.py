@@ -1,6 +1,6 @@
 """The base of the views that show the cursor's frame in detail."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -10,6 +10,8 @@ from nsica_gui.outcome import Outcome
 from nsica_gui.theme import appearance
 from nsica_gui.widgets import label
 
+REST_MILLISECONDS = 120
+"""Frames that race past are drawn no more often than this, which leaves the timeline its time."""
 BEFORE_THE_START = "Nothing has been seen yet. Run, or step to the first frame."
 
 
@@ -29,9 +31,13 @@ class FrameView(QWidget):
         self._stack.addWidget(self.remark)
         self._stack.addWidget(self.page)
         self._outcome: Outcome | None = None
+        self._is_stale = False
+        self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
+        self._rest.timeout.connect(self._catch_up)
         model.watch_detail(self)
-        model.detail_changed.connect(self.refresh)
+        model.detail_changed.connect(self._on_detail)
         model.outcome_changed.connect(self._on_outcome)
+        model.transport_changed.connect(self._catch_up)
         appearance().changed.connect(self.refresh)
 
     def present(self, outcome: Outcome, detail: FrameDetail) -> str | None:
@@ -57,6 +63,16 @@ class FrameView(QWidget):
             return  # a rerun's detail is on its way, and a blank would flicker
         self.remark.setText(reason or "")
         self._stack.setCurrentWidget(self.remark if reason else self.page)
+
+    def _on_detail(self) -> None:
+        self._is_stale = self._rest.isActive() and self.model.is_moving
+        if not self._is_stale:
+            self._rest.start()
+            self.refresh()
+
+    def _catch_up(self) -> None:
+        if self._is_stale:
+            self._on_detail()
 
     def _on_outcome(self) -> None:
         """As scores come in, an output may take another true source's colour."""

@@ -33,8 +33,9 @@ class PairChooser(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         for part in (self.up, label("against", "muted"), self.across):
             row.addWidget(part)
+        row.addStretch()
         for box in (self.across, self.up):
-            box.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMinimumWidth(64)
             box.setToolTip(tooltip(box.accessibleName()))
             box.activated.connect(self._on_chosen)
 

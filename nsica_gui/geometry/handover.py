@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPolygonF
 
 from nsica.aliases import Array
@@ -92,7 +92,7 @@ def _draw_output(
     lefts, rights = (x_of(means + side * CREDIBLE_95 * deviations)[:known] for side in (-1, 1))
     heights = np.add.outer(floors[:known], [-tallest, 0]).ravel()
     left, right = (list(map(QPointF, side.repeat(2), heights)) for side in (lefts, rights))
-    brush.setPen(Qt.PenStyle.NoPen)
+    brush.setPen(colours.pen(ink, 0.8, opacity=0.3))
     brush.setBrush(faded(ink, 0.12))
     brush.drawPolygon(QPolygonF(left + right[::-1]))
     for row, (name, floor) in enumerate(zip(rows, floors, strict=True)):

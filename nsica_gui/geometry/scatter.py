@@ -47,12 +47,14 @@ class Scatter(Diagram):
         plot = _draw_legend(brush, box.adjusted(8, 0, -6, -2), legend(picture))
         radius = max(min(plot.width(), plot.height()) / 2 - 1.25 * line_height(), 1)
         centre, colours = plot.center(), theme()
+        shadows = [one.length.max() for one in (picture.posterior, picture.truth) if one]
+        arm = radius / max([*shadows, 0.1])  # with many sensors, every column's shadow is short
         for m, hue in enumerate(picture.hues):
             ink = colours.source(hue)
             for belief, is_prior in ((picture.prior, True), (_concluded(picture), False)):
                 if belief is not None and belief.deviation is not None:
                     half = min(90, CREDIBLE_95 * picture.widening * belief.deviation[m])
-                    reach = radius * belief.length[m] * (1 if is_prior else 0.93)
+                    reach = min(arm * belief.length[m], radius) * (1 if is_prior else 0.93)
                     _fan(brush, centre, reach, belief.degrees[m], half, ink, is_prior)
         _draw_samples(brush, picture, plot, radius)
         if picture.particles is not None and picture.midway is None:
@@ -60,8 +62,8 @@ class Scatter(Diagram):
             for hue, angles in zip(picture.hues, np.radians(picture.particles.T), strict=True):
                 x, y = centre.x() + rings * np.cos(angles), centre.y() - rings * np.sin(angles)
                 brush.setPen(_round(colours.pen(colours.source(hue), 3, opacity=0.45)))
-                brush.drawPointsNp(x, y)  # type: ignore[arg-type]
-        _draw_columns(brush, picture, centre, radius)
+                brush.drawPointsNp(x, y)
+        _draw_columns(brush, picture, centre, radius, arm)
 
 
 def legend(picture: Picture) -> list[Key]:
@@ -103,7 +105,8 @@ def _draw_legend(brush: Brush, box: QRectF, keys: list[Key]) -> QRectF:
     line, colours = line_height(), theme()
     mark = 1.5 * line
     widths = [text_width(text) + (mark + 5) * (sample is not None) for text, sample in keys]
-    places, x, rows = [], 0.0, 0
+    places: list[QPointF] = []
+    x, rows = 0.0, 0
     for width in widths:
         if not places or x + width > box.width():
             x, rows = 0, rows + 1
@@ -147,13 +150,15 @@ def _draw_samples(brush: Brush, picture: Picture, plot: QRectF, radius: float) -
     brush.write(foot, f"r = {number(scale)}" if scale else "silence", colours.muted, RIGHT)
 
 
-def _draw_columns(brush: Brush, picture: Picture, centre: QPointF, radius: float) -> None:
+def _draw_columns(
+    brush: Brush, picture: Picture, centre: QPointF, radius: float, arm: float
+) -> None:
     colours, line = theme(), line_height()
     names: list[tuple[str, str, float, float]] = []
     if (estimate := picture.midway or picture.posterior) is not None:
         for m, hue in enumerate(picture.hues):
             ink, degrees = colours.source(hue), estimate.degrees[m]
-            reach = radius * estimate.length[m]
+            reach = min(arm * estimate.length[m], radius)
             pen = (
                 colours.pen(ink, 2.4)
                 if picture.is_active[m]
@@ -164,9 +169,9 @@ def _draw_columns(brush: Brush, picture: Picture, centre: QPointF, radius: float
             names.append((f"y{m + 1}", ink, reach, degrees))
     if (truth := picture.truth) is not None:
         for k, (degrees, length) in enumerate(zip(truth.degrees, truth.length, strict=True)):
-            ink, tip = colours.source(k), polar(centre, radius * length, degrees)
+            ink, tip = colours.source(k), polar(centre, arm * length, degrees)
             brush.arrow(centre, tip, colours.pen(ink, 1.2, DASHED), hollow=True)
-            names.append((f"s{k + 1}", ink, radius * length, degrees))
+            names.append((f"s{k + 1}", ink, arm * length, degrees))
     taken: list[QPointF] = []
     axes = [(f"x{n + 1}", colours.muted, radius, 90.0 * i) for i, n in enumerate(picture.pair)]
     for name, ink, reach, degrees in [*names[:MOST_NAMED], *axes]:

@@ -1,6 +1,7 @@
 """Each source's model against the frame's data."""
 
 import html
+import re
 
 import numpy as np
 import pyqtgraph as pg
@@ -82,8 +83,7 @@ class SourceModelView(FrameView):
             plot.show_view(
                 view, f"y{m + 1}" + " silent" * is_silent, theme().source(outcome.hues[m])
             )
-        captions = [f"y{m + 1}: {view.caption}" for m, view in views.items()]
-        self.caption.setText(first.caption if is_shared else "\n".join(captions))
+        self.caption.setText(_caption(views))
         self.legend.setText(_legend([curve for view in views.values() for curve in view.curves]))
         return None
 
@@ -131,7 +131,7 @@ class CloseAxis(Axis):
     """Ticks closer than usual, or a small plot would have only one."""
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        return super().tickSpacing(low, high, size * (3.2 if high < 100 else 2.4))
+        return super().tickSpacing(low, high, size * (3.2 if high < 100 else 1.9))
 
 
 class SourcePlot:
@@ -185,6 +185,18 @@ class SourcePlot:
         self._name.setPos(across[1], up[1])
 
 
+def _caption(views: dict[int, SourceView]) -> str:
+    """The sentences that all views share come once, and then what is each one's own."""
+    sentences = {m: re.split(r"(?<=\.) ", view.caption) for m, view in views.items()}
+    first = next(iter(sentences.values()))
+    shared = [one for one in first if all(one in own for own in sentences.values())]
+    lines = [" ".join(shared)] if shared else []
+    for m, own in sentences.items():
+        if rest := [one for one in own if one not in shared]:
+            lines.append(f"y{m + 1}: {' '.join(rest)}")
+    return "\n".join(lines)
+
+
 def _data_ink() -> str:
     return blend(theme().muted, theme().paper, 0.75)
 
@@ -202,6 +214,7 @@ def _legend(curves: list[Curve]) -> str:
     for style in dict.fromkeys(curve.style for curve in curves):
         names = list(dict.fromkeys(curve.label for curve in curves if curve.style == style))
         text = ", ".join(names) if len(names) < 3 else f"{names[0]} to {names[-1]}"
+        words = html.escape(text).replace(" ", "&nbsp;")
         ink = _data_ink() if style in ("data", "histogram") else theme().text
-        entries.append(f'<font color="{ink}">{MARKS[style]}</font>&nbsp;{html.escape(text)}')
+        entries.append(f'<font color="{ink}">{MARKS[style]}</font>&nbsp;{words}')
     return f'<font color="{theme().muted}">{" &nbsp; ".join(entries)}</font>'

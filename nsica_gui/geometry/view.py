@@ -42,6 +42,7 @@ class GeometryView(FrameView):
         choices = QHBoxLayout()
         choices.setContentsMargins(8, 2, 8, 0)
         choices.addWidget(self.sensors)
+        choices.setSpacing(6)
         choices.addStretch()
         choices.addWidget(self.outputs)
         self._diagrams = QBoxLayout(QBoxLayout.Direction.TopToBottom)

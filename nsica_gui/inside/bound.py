@@ -116,11 +116,13 @@ class Climb(Diagram):
             return plot.bottom() - plot.height() * (np.asarray(value) - low) / (high - low)
 
         for value, text in ticks.items():
-            y = float(y_of(value))
+            level = float(y_of(value))
             brush.stroke(
-                QPointF(plot.left(), y), QPointF(plot.right(), y), colours.pen(colours.grid, 1)
+                QPointF(plot.left(), level),
+                QPointF(plot.right(), level),
+                colours.pen(colours.grid, 1),
             )
-            brush.write(QRectF(0, y, plot.left() - 4, 0.1), text, colours.muted, RIGHT)
+            brush.write(QRectF(0, level, plot.left() - 4, 0.1), text, colours.muted, RIGHT)
         brush.stroke(plot.bottomLeft(), plot.bottomRight(), colours.pen(colours.line, 1))
         foot = QRectF(plot.left(), plot.bottom(), plot.width(), 1.3 * line)
         brush.write(foot, "1", colours.muted)

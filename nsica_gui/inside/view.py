@@ -45,10 +45,9 @@ class InsideView(QWidget):
         forward = self.buttons["forward"]
         forward.setText("Next update")
         forward.setProperty("role", "primary")
-        forward.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.addSpacing(8)
         bar.addWidget(self.updates.position)
-        bar.addSpacing(16)
+        bar.addSpacing(6)
         bar.addWidget(self.updates.objective, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -60,6 +59,12 @@ class InsideView(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(24, 17) * line_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        styles = Qt.ToolButtonStyle
+        has_room = self.width() > 27 * line_height()
+        style = styles.ToolButtonTextBesideIcon if has_room else styles.ToolButtonIconOnly
+        self.buttons["forward"].setToolButtonStyle(style)
 
     def _restyle(self) -> None:
         for name, button in self.buttons.items():
@@ -104,7 +109,7 @@ class Updates(FrameView):
         self.climb.chosen.connect(self._stepper.choose)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(18, 12) * line_height()
+        return QSize(20, 12) * line_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -30,9 +30,11 @@ class Draft(QObject):
         self._dragged: Scene | None = None
         self._has_sent = False  # in this drag
         self._is_new_step = True
+        self._held_time: float | None = None  # while a rerun makes its way back to the cursor
         self._source = self._part = 0
         self._pause = QTimer(self, singleShot=True, interval=DRAG_MILLISECONDS)
-        self._pause.timeout.connect(self._send_dragged)
+        self._pause.timeout.connect(self._follow)
+        model.outcome_changed.connect(self._on_outcome)
         model.experiment_changed.connect(self._on_experiment)
         model.opened.connect(self._on_opened)
         model.failed.connect(self._on_failed)
@@ -55,7 +57,8 @@ class Draft(QObject):
     @property
     def time(self) -> float:
         """The moment whose columns and seats are shown and edited: the cursor's."""
-        return min(self.model.cursor_seconds, self.scene.seconds) if self.scene else 0.0
+        seconds = self.model.cursor_seconds if self._held_time is None else self._held_time
+        return min(seconds, self.scene.seconds) if self.scene else 0.0
 
     @property
     def can_undo(self) -> bool:
@@ -89,8 +92,7 @@ class Draft(QObject):
         """Show `scene` at once, and let the run follow at a pace that it can keep."""
         self._dragged = scene
         self.changed.emit()
-        if not self._pause.isActive():
-            self._send_dragged()
+        self._follow()
 
     def release(self) -> None:
         self._send_dragged()
@@ -108,6 +110,13 @@ class Draft(QObject):
             self._past.append(self._running)
             self._run(self._future.pop(), is_new_step=False)
 
+    def _follow(self) -> None:
+        """A run that was dropped before it was shown would leave a long drag with no answer."""
+        outcome = self.model.outcome
+        is_answered = outcome is not None and outcome.experiment == self.model.experiment
+        if not self._pause.isActive() and (is_answered or not self._has_sent):
+            self._send_dragged()
+
     def _send_dragged(self) -> None:
         if self._dragged is not None and self._dragged != self._running:
             continues, self._has_sent = self._has_sent, True
@@ -115,7 +124,10 @@ class Draft(QObject):
             self._pause.start()
 
     def _run(self, scene: Scene, is_new_step: bool, continues: bool = False) -> None:
+        if scene == self._running:
+            return
         self._is_new_step = is_new_step
+        self._held_time = None if self.model.is_running else self.time
         experiment = self.model.experiment.model_copy(update={"input": scene})
         self.model.revise(experiment, continues=continues)
         self._is_new_step = True
@@ -132,14 +144,23 @@ class Draft(QObject):
                 self._future.clear()
             self.changed.emit()
 
+    def _on_outcome(self) -> None:
+        outcome, held = self.model.outcome, self._held_time
+        if outcome is not None and outcome.experiment == self.model.experiment:
+            reached = outcome.view.frames * outcome.view.frame_seconds
+            if held is not None and (outcome.is_finished or reached >= held):
+                self._held_time = None
+            self._follow()
+
     def _on_opened(self) -> None:
         self._past.clear()
         self._future.clear()
-        self._dragged = None
+        self._dragged = self._held_time = None
         self.select(0, 0)
 
     def _on_failed(self, failure: Failure) -> None:
         """The model has gone back to the last good scene, so the bad one is no step."""
+        self._held_time = None
         for needless in (failure.experiment.input, self._running):
             if self._past and self._past[-1] == needless:
                 self._past.pop()

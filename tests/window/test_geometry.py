@@ -11,6 +11,7 @@ from nsica.scenes import PRESETS, columns_at
 from nsica_gui.geometry.handover import stages
 from nsica_gui.geometry.scatter import legend
 from nsica_gui.theme import appearance
+from tests.window.driving import pick
 
 THREE = PRESETS["three"].model_copy(update={"seconds": 1.5})
 
@@ -21,11 +22,6 @@ def geometry_at(window, frame, settle):
     settle(window)
     window.grab()
     return window.docks["geometry"].view
-
-
-def choose(box, row):
-    box.setCurrentIndex(row)
-    box.activated.emit(row)
 
 
 def test_the_width_of_a_direction_is_that_of_sampled_columns():
@@ -69,9 +65,9 @@ def test_widened_fans_say_by_how_much(open_window, settle):
 def test_a_sensor_pair_can_be_chosen_and_is_never_one_sensor_twice(open_window, settle):
     window = open_window(THREE)
     view = geometry_at(window, 5, settle)
-    choose(view.sensors.up, 2)
+    pick(view.sensors.up, "x3")
     assert np.array_equal(view.scatter.picture.samples, window.model.detail.samples[:, [0, 2]])
-    choose(view.sensors.across, 2)
+    pick(view.sensors.across, "x3")
     assert view.scatter.picture.pair == (2, 0)
     window.open_input(PRESETS["paper"])
     assert geometry_at(window, 1, settle).scatter.picture.pair == (0, 1)
@@ -95,7 +91,7 @@ def test_a_recording_with_many_sensors_no_truth_and_a_silent_start(open_window, 
     for frame in (0, 2):
         view = geometry_at(window, frame, settle)
         assert "truth" not in dict(legend(view.scatter.picture))
-    choose(view.outputs, view.outputs.count() - 1)
+    pick(view.outputs, view.outputs.itemText(view.outputs.count() - 1))
     assert view.handover.outputs[-1] == 6
     window.model.reset()
     settle(window)

@@ -8,8 +8,8 @@ from nsica.methods import METHODS
 from nsica.scenes import PRESETS
 from nsica_gui.inside.stepper import stepper_of
 from nsica_gui.inside.typesetting import typeset
+from tests.window.driving import LEFT, click
 
-LEFT = Qt.MouseButton.LeftButton
 FRAME = 4
 
 
@@ -29,7 +29,7 @@ def place(window):
 def test_stepping_past_either_end_of_a_frame_enters_its_neighbour(window, inside, settle, qtbot):
     last = len(window.model.detail.updates) - 1
     assert place(window) == (FRAME, last)
-    qtbot.mouseClick(inside.buttons["forward"], LEFT)
+    click(inside.buttons["forward"])
     settle(window)
     assert (window.model.cursor, *place(window)) == (FRAME + 1, FRAME + 1, 0)
     qtbot.keyClick(window, "[")
@@ -60,7 +60,7 @@ def test_stepping_starts_before_the_first_frame_and_stops_at_the_last(window, se
 
 def test_each_update_shows_its_equations_nodes_and_gain(window, inside, qtbot):
     shown, updates = inside.updates, window.model.detail.updates
-    qtbot.mouseClick(inside.buttons["start"], LEFT)
+    click(inside.buttons["start"])
     first, gains = sum(updates[0][1].terms.values()), []
     for factor, _ in updates[1:]:
         qtbot.keyClick(window, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)

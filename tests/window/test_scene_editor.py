@@ -5,14 +5,14 @@ import pytest
 import soundfile
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QToolButton
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from nsica.files import FileInput
 from nsica.scenes import PRESETS, SOUNDS, columns_at
 from nsica.scenes.jumps import jump_times
 from nsica_gui.drawing import polar
+from tests.window.driving import LEFT, click, control, pick
 
-LEFT = Qt.MouseButton.LeftButton
 SCENE = PRESETS["paper"].model_copy(update={"rate": 4000})
 
 
@@ -25,8 +25,7 @@ def window(open_window, settle):
 
 @pytest.fixture
 def editor(window, qtbot):
-    buttons = window.findChildren(QToolButton)
-    qtbot.mouseClick(next(b for b in buttons if b.accessibleName() == "Edit scene"), LEFT)
+    click(control(window, "Edit scene"))
     qtbot.wait(5)
     return window.docks["scene"].view
 
@@ -55,12 +54,6 @@ def intervals(window, source):
     return [edge for p in scene_of(window).sources[source].parts for edge in (p.start, p.end or 5)]
 
 
-def choose(box, text):
-    box.setCurrentText(text)
-    box.activated.emit(box.currentIndex())
-    box.textActivated.emit(text)
-
-
 def type_in(qtbot, page, name, text):
     box = page.form.fields[name].box
     box.selectAll()
@@ -80,7 +73,7 @@ def test_the_run_follows_a_drag_which_is_one_step_to_undo(window, editor, settle
     qtbot.keySequence(window, QKeySequence.StandardKey.Undo)
     assert scene_of(window) == SCENE
     assert not editor.buttons["Undo"].isEnabled()
-    qtbot.mouseClick(editor.buttons["Redo"], LEFT)
+    click(editor.buttons["Redo"])
     assert scene_of(window) == edited
 
 
@@ -95,7 +88,7 @@ def test_a_click_selects_without_editing_and_delete_removes(window, editor, qtbo
     for _ in range(3):
         qtbot.keyClick(editor.lanes, Qt.Key.Key_Delete)
     assert intervals(window, 1) == []
-    choose(editor.sound.sounds, SOUNDS["tabla"])
+    pick(editor.sound.sounds, SOUNDS["tabla"])
     assert [(p.sound, p.start, p.end) for p in scene_of(window).sources[1].parts] == [
         ("tabla", 0, None)
     ]
@@ -131,13 +124,13 @@ def test_jumps_are_added_dragged_and_removed(window, editor, drag, qtbot):
     drag(lanes, QPoint(place.x(), round(lane.top() + 0.2 * lane.height())), at(editor, 1, 4.0))
     assert jump_times(scene_of(window), 1) == pytest.approx([4.0], abs=0.02)
     editor.tabs.setCurrentIndex(1)
-    qtbot.mouseClick(editor.path.remove_jump, LEFT)
+    click(editor.path.remove_jump)
     assert scene_of(window).sources[1].path.kind == "fixed"
 
 
 def test_forms_set_the_path_the_speed_and_the_noise(window, editor, qtbot):
     editor.tabs.setCurrentIndex(1)
-    choose(editor.path.form.fields["kind"].box, "swaying")
+    pick(editor.path.form.fields["kind"].box, "swaying")
     assert editor.path.form.fields["swing"].isVisible()
     type_in(qtbot, editor.path, "swing", "33")
     editor.tabs.setCurrentIndex(2)
@@ -149,7 +142,7 @@ def test_forms_set_the_path_the_speed_and_the_noise(window, editor, qtbot):
 
 def test_sources_and_sensors_come_and_go(window, editor, settle, qtbot):
     for name in ("Add a sensor", "Add a source"):
-        qtbot.mouseClick(editor.buttons[name], LEFT)
+        click(editor.buttons[name])
     outcome = settle(window)
     assert (outcome.recording.sensors, outcome.view.layout.outputs, editor.draft.source) == (
         3,
@@ -157,7 +150,7 @@ def test_sources_and_sensors_come_and_go(window, editor, settle, qtbot):
         2,
     )
     for name in ("Remove the selected source", "Remove the last sensor"):
-        qtbot.mouseClick(editor.buttons[name], LEFT)
+        click(editor.buttons[name])
     assert [source.parts for source in scene_of(window).sources] == [s.parts for s in SCENE.sources]
     assert not editor.buttons["Remove the last sensor"].isEnabled()
 
@@ -166,7 +159,7 @@ def test_a_clip_gives_way_to_the_users_file(window, editor, settle, tmp_path, mo
     tone = np.sin(2 * np.pi * 250 / 4000 * np.arange(8000))
     soundfile.write(tmp_path / "tone.wav", tone / 2, 4000)
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([tmp_path / "tone.wav"], ""))
-    choose(editor.sound.sounds, "Your own file…")
+    pick(editor.sound.sounds, "Your own file…")
     played = settle(window).recording.truth.sources[400:5000, 0]
     assert np.corrcoef(played, tone[400:5000])[0, 1] > 0.99
     assert editor.sound.sounds.currentText() == "tone.wav"
@@ -178,7 +171,7 @@ def test_an_unreadable_file_is_named_and_leaves_no_step(
     (tmp_path / "notes.wav").write_text("no sound")
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([tmp_path / "notes.wav"], ""))
     with qtbot.waitSignal(window.model.failed, timeout=60_000):
-        choose(editor.sound.sounds, "Your own file…")
+        pick(editor.sound.sounds, "Your own file…")
     assert "notes.wav" in window.banners.shown["error"].text
     assert (editor.draft.scene, editor.draft.can_undo) == (SCENE, False)
 
@@ -199,14 +192,14 @@ def test_a_room_has_seats_to_drag(window, editor, drag, qtbot):
 
 
 def test_an_impossible_edit_is_refused_in_words(window, editor, qtbot):
-    choose(editor.sound.sounds, SOUNDS["sine"])
+    pick(editor.sound.sounds, SOUNDS["sine"])
     type_in(qtbot, editor.sound, "frequency", "3000")
     assert "half the sample rate" in window.banners.shown["error"].text
     assert editor.sound.form.fields["frequency"].box.text() == "440"
 
 
 def test_a_recording_cannot_be_edited_and_says_so(window, editor, settle, qtbot, tmp_path):
-    qtbot.mouseClick(editor.buttons["Add a source"], LEFT)
+    click(editor.buttons["Add a source"])
     soundfile.write(
         tmp_path / "two.wav", np.random.default_rng(0).laplace(size=(2000, 2)) / 20, 4000
     )
@@ -215,5 +208,20 @@ def test_a_recording_cannot_be_edited_and_says_so(window, editor, settle, qtbot,
     settle(window)
     assert not editor.lanes.isVisible()
     assert not editor.draft.can_undo
-    qtbot.mouseClick(editor.start, LEFT)
+    click(editor.start)
     assert editor.lanes.isVisible()
+
+
+def test_the_edited_moment_stays_while_the_rerun_catches_up(window, editor, settle, monkeypatch):
+    window.model.seek(11)
+    settle(window)
+    monkeypatch.setattr("nsica_gui.model.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("nsica_gui.job.SLICE_SECONDS", 0)
+    moments = []
+    window.model.outcome_changed.connect(lambda: moments.append(editor.draft.time))
+    click(editor.buttons["Add a sensor"])
+    settle(window)
+    assert set(moments) == {3.0}
+    window.model.seek(3)
+    settle(window)
+    assert editor.draft.time == 1.0
