@@ -156,7 +156,12 @@ def rerun(window, method):
         window.repaint()
         stamps.append(np.subtract((time.perf_counter(), time.process_time()), started))
     wall, cpu = 1e3 * np.median(stamps, axis=0)
-    print(f"a changed setting: new curves after {wall:.0f} ms (goal 300), {cpu:.0f} ms of CPU")
+    run, started = model.experiment.start(), time.process_time()
+    run.finish()
+    print(
+        f"a changed setting: new curves after {wall:.0f} ms (goal 300), {cpu:.0f} ms of CPU, "
+        f"of which the method takes {1e3 * (time.process_time() - started):.0f}"
+    )
 
 
 def warm_start(method):

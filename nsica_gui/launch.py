@@ -15,9 +15,10 @@ from PySide6.QtWidgets import QApplication
 from nsica.errors import InputError
 from nsica.explore.experiment import Experiment
 from nsica.explore.scene_files import find_scene
-from nsica.export.atomic import atomic, require_free
+from nsica.export.atomic import require_free
 from nsica.methods import REGISTRY, method_class
 from nsica_gui.outcome import Failure
+from nsica_gui.saving import pictures
 from nsica_gui.widgets import in_words
 from nsica_gui.window import Window
 from nsica_gui.worker import Task, Thread
@@ -34,6 +35,7 @@ def launch(options: argparse.Namespace) -> int:
     if options.method is not None and options.method not in REGISTRY:
         method_class(options.method)  # refuses, and lists the methods
     if options.snapshot:
+        pictures.require_kind(options.snapshot)
         require_free([options.snapshot], options.overwrite)
     experiment = Experiment(input=find_scene(options.scene or "paper"), method=options.method)
 
@@ -73,6 +75,7 @@ def _open(window: Window, options: argparse.Namespace) -> None:
             raise InputError("This installation has no lessons.")
         window.open_lesson(options.lesson)
     window.open_paths(options.files)
+    pictures.reveal(window, options.panel)
     if options.frame is not None:
         window.model.seek(options.frame - 1)
 
@@ -92,9 +95,7 @@ def _take_snapshot(window: Window, options: argparse.Namespace) -> None:
         calm = calm + 1 if model.is_settled and not Task.any_running() else 0
     if failures:
         raise InputError(in_words(failures[0].error))
-    with atomic(options.snapshot, overwrite=options.overwrite) as path:
-        if not window.grab().save(str(path)):
-            raise InputError(f"{options.snapshot} cannot be written. Name a .png or .jpg file.")
+    pictures.save(window, options.panel, options.snapshot, options.overwrite)
 
 
 def _reporter(

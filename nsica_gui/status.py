@@ -37,6 +37,7 @@ class Status(QStatusBar):
         self.cancel.setShortcut("Esc")
         self.cancel.setFixedHeight(self.sentence.sizeHint().height() + 2)
         self.cancel.clicked.connect(model.cancel)
+        self.setContentsMargins(0, 0, 8, 0)
         self.addWidget(self.sentence, 1)
         for widget in (self.badge, self.progress, self.cancel):
             self.addPermanentWidget(widget)

@@ -21,12 +21,11 @@ class ViewMenu(QObject):
         super().__init__(window)
         self._window = window
         add, timeline = window.menus.add, window.timeline
-        self._panels = {
-            name: add(
-                "View/panels", kind.title, partial(timeline.set_panel_shown, name), checked=False
-            )
-            for name, kind in PANELS.items()
-        }
+        panels = window.menus.submenu("View/panels", "P&anels")
+        self._panels = {name: panels.addAction(kind.title) for name, kind in PANELS.items()}
+        for name, action in self._panels.items():
+            action.setCheckable(True)
+            action.toggled.connect(partial(self._on_panel_toggled, name))
         add("View/zoom", "Zoom &in", partial(timeline.zoom, 0.5), "+; =")
         add("View/zoom", "Zoom &out", partial(timeline.zoom, 2.0), "-")
         add("View/zoom", "Show the &whole recording", timeline.show_all, "0")
@@ -45,6 +44,10 @@ class ViewMenu(QObject):
         timeline.panels_changed.connect(self._refresh)
         appearance().changed.connect(self._refresh)
         self._refresh()
+
+    def _on_panel_toggled(self, name: str, is_shown: bool) -> None:
+        if is_shown != (name in self._window.timeline.panels):
+            self._window.timeline.set_panel_shown(name, is_shown)
 
     def _choose(self, scheme: str) -> None:
         appearance().choose(scheme)

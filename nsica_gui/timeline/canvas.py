@@ -77,7 +77,7 @@ class Canvas(pg.ViewBox):
 
     def shade(self, spans: Array, colour: QColor, low: float, high: float) -> None:
         """Blocks over the ordered stretches (count, 2), in seconds, from `low` to `high`."""
-        if not len(spans):
+        if not len(spans) or spans[-1, 1] <= self.span[0] or spans[0, 0] >= self.span[1]:
             return
         path, pixel = QPainterPath(), (self.span[1] - self.span[0]) / self.pixels
         for start, end in thin_stretches(spans, *self.span, self.pixels // 2).tolist():

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
 
 MARGIN = 10
+CLEARANCE = 4
+"""What keeps this many pixels from the plot is not repainted with it."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +95,8 @@ class Panel(pg.GraphicsWidget):
         return []
 
     def choose(self, choice: str) -> None:
-        self.choice = choice
-        self.timeline.invalidate()
+        self.choice, self.outcome = choice, None
+        self.timeline.refresh()
 
     def plot_heights(self) -> tuple[float, float]:
         """The least height of the plot, and its share of what is left over."""
@@ -103,15 +105,15 @@ class Panel(pg.GraphicsWidget):
     def refresh(self, outcome: Outcome | None) -> None:
         """Draw `outcome` anew. Before its first frame a run cannot tell what it will lack."""
         self.canvas.begin(self.timeline.span)
-        self.outcome = outcome
-        if outcome is not None:
+        is_new, self.outcome = outcome is not self.outcome, outcome
+        if outcome is not None and is_new:
             self._offer(self.choices(outcome))
             if outcome.view.frames:
                 self.absence = self.missing(outcome)
             self.heading, self.sentence = self.describe(outcome)
             self._header.setToolTip(tooltip(self.explain(outcome)))
-            if not self.absence:
-                self.draw(outcome)
+        if outcome is not None and not self.absence:
+            self.draw(outcome)
         self.refresh_cursor()
 
     def refresh_cursor(self) -> None:
@@ -138,8 +140,8 @@ class Panel(pg.GraphicsWidget):
         style_axis(self.axis, self.axis_title)
         self.axis.setPen(pg.mkPen(None))
         self.axis.setTextPen(theme().muted)
-        self.axis.setStyle(hideOverlappingLabels=False)
-        self.axis.setWidth(gutters()[0] - MARGIN)
+        self.axis.setStyle(hideOverlappingLabels=False, tickLength=0, tickTextOffset=3)
+        self.axis.setWidth(gutters()[0] - MARGIN - CLEARANCE)
         self._playhead.setBrush(QColor(theme().text))
 
     def header_height(self, width: float) -> float:
@@ -153,9 +155,9 @@ class Panel(pg.GraphicsWidget):
         width, (left, right) = self.width(), gutters()
         top = self.header_height(width)
         plot = QRectF(left, top, max(1, width - left - right), max(1, self.height() - top - 5))
-        self._header.place(QRectF(0, 0, width, top))
+        self._header.place(QRectF(0, 0, width, top - CLEARANCE))
         self.canvas.setGeometry(plot)
-        self.axis.setGeometry(QRectF(MARGIN, top, left - MARGIN, plot.height()))
+        self.axis.setGeometry(QRectF(MARGIN, top, left - MARGIN - CLEARANCE, plot.height()))
         self._grid.place(plot.adjusted(0, 0, 0, 1))
         self._marks.place(plot)
         self._readout.place(QRectF(plot.right() + MARGIN, top, right - 2 * MARGIN, plot.height()))

@@ -53,8 +53,9 @@ class Sketch(QGraphicsItem):
         super().__init__(parent)
 
     def place(self, rect: QRectF) -> None:
-        self.prepareGeometryChange()
-        self.rect = rect
+        if rect != self.rect:
+            self.prepareGeometryChange()
+            self.rect = rect
 
     def boundingRect(self) -> QRectF:
         return self.rect

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QScrollBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QScrollBar, QVBoxLayout, QWidget
 
 from nsica_gui.model import Workbench
 from nsica_gui.sound.listening import Listening
@@ -38,8 +38,10 @@ class Timeline(QWidget):
         self._fitted: object = None
 
         self.view = pg.GraphicsView()
+        self.view.setOptimizationFlag(pg.GraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.view.setAccessibleName("Timeline")
         self.view.viewport().installEventFilter(Gestures(self))
+        self.view.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.ruler = Ruler(self)
         self.view.scene().addItem(self.ruler)
         self.scroller = Scroller(self.view)

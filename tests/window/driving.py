@@ -4,7 +4,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -38,6 +38,8 @@ def pick(box, text):
 
 def trigger(window, menu, text):
     actions = window.menus.menus[menu].actions()
+    for submenu in window.findChildren(QMenu):
+        actions += submenu.actions() if submenu.menuAction() in actions else []
     next(action for action in actions if action.text().replace("&", "") == text).trigger()
 
 

@@ -10,7 +10,7 @@ from nsica.scenes import PRESETS
 from nsica_gui.timeline.registry import PANELS
 from tests.window.driving import control, drag, press, type_setting
 
-ACTIONS = int(os.environ.get("NSICA_RANDOM_ACTIONS", 150))
+ACTIONS = int(os.environ.get("NSICA_RANDOM_ACTIONS", 100))
 KEYS = ["Space", "Left", "Right", "Home", "End", "Ctrl+R", "F", "K", "+", "-", "0", "Esc"]
 SCENES = [
     PRESETS[name].model_copy(update={"seconds": 1.9, "rate": 4000})

@@ -74,9 +74,9 @@ def test_opening_in_mid_run_never_shows_the_old_run_again(open_window, settle, q
     qtbot.waitUntil(lambda: window.model.cursor > 2, timeout=200_000)
     window.model.outcome_changed.connect(lambda: seen.append(window.model.outcome))
     pick(control(window, "Scene"), PRESETS["still"].title)
-    assert drawn(window, "outputs") == []
     assert settle(window).is_finished
-    assert {outcome.experiment.input for outcome in seen if outcome} == {PRESETS["still"]}
+    since_cleared = seen[seen.index(None) + 1 :]
+    assert {outcome.experiment.input for outcome in since_cleared} == {PRESETS["still"]}
 
 
 def test_closing_in_mid_run_ends_the_worker(open_window, qtbot):

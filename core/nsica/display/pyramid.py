@@ -51,10 +51,11 @@ class Waveforms:
         per_pixel = (end - start) * self.rate / max(pixels, 1)
         if per_pixel < 4 or first >= last:
             return np.arange(first, last) / self.rate, self.samples[first:last, channel]
+        # Several blocks go to a pixel, so that whole blocks give hardly more bins than pixels.
         size, lows = 1, self.samples[:, channel]
         highs = lows
         for depth, level in enumerate(self.levels):
-            if BLOCK * FAN_IN**depth <= per_pixel and len(level):
+            if BLOCK * FAN_IN**depth <= per_pixel / (3 if depth else 1) and len(level):
                 size, lows, highs = BLOCK * FAN_IN**depth, *level[:, channel].T
         # Bins start on multiples of their width, so that a panned waveform does not shimmer.
         step = max(1, int(per_pixel / size))
@@ -68,6 +69,7 @@ class Waveforms:
         if len(unfinished):
             times = np.append(times, (last - 1) / self.rate)
             extremes = np.vstack([extremes, [unfinished.min(), unfinished.max()]])
+        extremes[1::2] = extremes[1::2, ::-1]  # up one bin and down the next: half the line
         return np.repeat(times, 2), extremes.ravel()
 
 

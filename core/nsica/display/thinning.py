@@ -16,8 +16,9 @@ def thin(x: Array, y: Array, start: float, end: float, bins: int) -> tuple[Array
     if y.size <= 2 * bins:
         gap = np.full((1, y.shape[1]), np.nan)
         return np.tile(np.append(x, x[-1:]), y.shape[1]), np.vstack([y, gap[: len(x)]]).T.ravel()
-    x, low, high = thin_band(x, np.fmin.reduce(y, 1), np.fmax.reduce(y, 1), start, end, bins)
-    return np.repeat(x, 2), np.column_stack([low, high]).ravel()
+    x, low, high = thin_band(x, y, y, start, end, bins)
+    extremes = np.column_stack([np.fmin.reduce(low, 1), np.fmax.reduce(high, 1)])
+    return np.repeat(x, 2), extremes.ravel()
 
 
 def thin_band(
