@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QStyle,
@@ -38,7 +38,7 @@ WIDEST_SECONDS = 30.0
 """A time axis that shows more than this closes in on a chosen event."""
 REFRESH_MILLISECONDS = 200
 _ROOT = QModelIndex()
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def headline(event: Event) -> str:
@@ -123,8 +123,6 @@ class EventTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(60)
         self.verticalScrollBar().valueChanged.connect(self.fit_rows)
-        self.horizontalHeader().sectionResized.connect(self.fit_rows)
-        self.verticalScrollBar().rangeChanged.connect(self.fit_rows)
 
     def show_events(self, events: list[Event], hues: tuple[int, ...]) -> None:
         """The chosen event stays chosen, and the list stays where it was scrolled to."""
@@ -139,14 +137,24 @@ class EventTable(QTableView):
         self.fit_rows()
 
     def fit_rows(self) -> None:
-        """Only the rows in view are measured, so thousands cost no more than ten."""
-        row, room = self.verticalScrollBar().value(), self.viewport().height()
-        while row < len(self.rows.events) and room > 0:
-            self.resizeRowToContents(row)
-            room, row = room - self.rowHeight(row), row + 1
+        """Measure the rows in view, and the last page, which decides how far the list scrolls."""
+        count = len(self.rows.events)
+        for rows in (reversed(range(count)), range(self.verticalScrollBar().value(), count)):
+            room = self.viewport().height()
+            for row in rows:
+                self.resizeRowToContents(row)
+                room -= self.rowHeight(row)
+                if room <= 0:
+                    break
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_rows()
 
     def event(self, event: QEvent) -> bool:
         is_shortcut = event.type() == QEvent.Type.ShortcutOverride
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self.fit_rows)
         if is_shortcut and isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
             event.accept()
             return True

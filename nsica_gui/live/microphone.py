@@ -1,6 +1,7 @@
 """Sound inputs. Importing this needs system libraries that a computer may lack."""
 
 import sys
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +16,7 @@ from nsica_gui.worker import Thread
 BUFFER_SECONDS = 20.0
 """Qt fills this without Python, so no sound is lost while the interpreter is held up."""
 READ_MILLISECONDS = 20
+PROBE_SECONDS = 1.0
 PERMISSION_ADVICE = (
     "Allow microphone access in the system's privacy settings, for nsica or for the terminal "
     "that started it"
@@ -69,6 +71,7 @@ class Capture(Thread):
         self.rate = min(device.preferredFormat().sampleRate(), int(MAX_RATE))
         self.samples = Spool((self.channels,), np.float32)
         self.fault = ""
+        self._probed = time.monotonic()
         self._format = device.preferredFormat()
         self._format.setSampleRate(self.rate)
         self._format.setChannelCount(self.channels)
@@ -82,7 +85,8 @@ class Capture(Thread):
         stream = source.start()
         if stream is None or _has_stopped(source):
             self.fault = (
-                f"{self.name} would not open. Another program may hold it. {PERMISSION_ADVICE}."
+                f"{self.name} would not open. It may be unplugged, or held by another program. "
+                f"{PERMISSION_ADVICE}."
             )
             return
         try:
@@ -90,7 +94,7 @@ class Capture(Thread):
                 self.msleep(READ_MILLISECONDS)
                 self._drain(stream)
                 QCoreApplication.processEvents()
-                if _has_stopped(source):
+                if _has_stopped(source) or self._has_vanished():
                     self.fault = self.unplugged
         except OSError as error:
             self.fault = f"Capture stopped: {error.strerror or error}. Free some disk space."
@@ -99,6 +103,20 @@ class Capture(Thread):
     @property
     def unplugged(self) -> str:
         return f"{self.name} was unplugged or switched off, so capture stopped."
+
+    def _has_vanished(self) -> bool:
+        """Whether the device can no longer be opened.
+
+        PulseAudio moves a stream from an unplugged device to another, and Qt tells of neither
+        unless the device was the default.
+        """
+        if sys.platform != "linux" or time.monotonic() < self._probed + PROBE_SECONDS:
+            return False
+        self._probed = time.monotonic()
+        probe = QAudioSource(self.device, self._format)
+        has_failed = probe.start() is None or _has_stopped(probe)
+        probe.reset()
+        return has_failed
 
     def _drain(self, stream: QIODevice) -> None:
         data = stream.readAll().data()
