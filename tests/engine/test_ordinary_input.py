@@ -75,8 +75,13 @@ def test_the_hiss_of_an_unplugged_input_is_not_amplified():
     assert all((seen.balance == 1).all() for seen in condition(np.c_[x, hiss]))
 
 
-def test_a_drifting_offset_is_followed():
-    x = recording().samples
-    drift = np.linspace(0.2, 0.21, len(x))[:, None]
-    *_, last = condition(x + drift)
-    np.testing.assert_allclose(last.offset.removed, 0.21, atol=0.003)
+def test_a_changed_offset_is_followed():
+    x = np.tile(recording().samples, (10, 1))
+    *_, last = condition(x + np.where(np.arange(len(x)) < 3 * RATE, 0.2, 0.25)[:, None])
+    np.testing.assert_allclose(last.offset.removed, 0.25, atol=0.002)
+
+
+def test_a_sources_own_rumble_is_not_taken_for_an_offset():
+    x = render(PRESETS["voices"]).samples
+    removed = np.array([seen.offset.removed for seen in condition(x)])
+    assert np.mean(removed**2) < 1e-5 * x.var()
