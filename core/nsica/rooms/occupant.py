@@ -8,8 +8,9 @@ from nsica.aliases import Array
 from nsica.rooms.cells import TINY
 from nsica.rooms.seats import Onsets, Seat
 
-HEARD_SUPPORT, CLEAR_SUPPORT = 0.015, 0.1
-"""Shares of a frame's onsets. A faint frame has to show a clear one."""
+HEARD_SUPPORT, WAKING_SUPPORT, CLEAR_SUPPORT = 0.015, 0.035, 0.1
+"""Shares of a frame's onsets that a source needs: as a rule, after a pause, in a faint frame."""
+PAUSE_SECONDS = 1.5
 FAINT_DB = 20.0
 """Sound this far under a source's level is background: it neither moves nor unseats it."""
 LEVEL_SECONDS = 2.0
@@ -41,7 +42,8 @@ class Occupant:
 
     def listen(self, onsets: Onsets, support: float, seconds: float) -> "Occupant":
         """Let a frame pass in which its seat had this support."""
-        is_heard = support > (CLEAR_SUPPORT if self.outranks(onsets) else HEARD_SUPPORT)
+        needed = WAKING_SUPPORT if self.silent_seconds > PAUSE_SECONDS else HEARD_SUPPORT
+        is_heard = support > (CLEAR_SUPPORT if self.outranks(onsets) else needed)
         kept = np.exp(-seconds / RECENT_SECONDS)
         return replace(
             self,
