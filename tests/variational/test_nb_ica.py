@@ -74,7 +74,7 @@ def test_the_best_forgetting_depends_on_the_motion():
 
 @pytest.mark.parametrize("scene", ["paper", "still"])
 def test_the_wishart_compensation_raises_the_bound(scene):
-    on, off = (scored(scene, wishart=w, sweeps=3, tolerance=1e-9)[0] for w in (True, False))
+    on, off = (scored(scene, wishart=w)[0] for w in (True, False))
     assert np.mean(on.free_energy > off.free_energy) >= 0.8
     np.testing.assert_allclose(off.ard[..., 0], off.ard[..., 1])
 

@@ -16,6 +16,7 @@ from nsica.variational import factors
 from nsica.variational.kernels import best_shears, source_posterior
 
 SHEAR_PASSES = 3
+CHECK_EVERY = 3  # so that runs with slightly different priors nearly always stop at the same sweep
 RIDGE = 1e-3
 FAINTEST = 1e-3  # of the noise, the least power that a source starts with
 SHORTEST = 1e-100
@@ -107,7 +108,7 @@ class Inference:
 
     def sweeps(self, most: int, tolerance: float) -> Iterator[Factor]:
         """Yield after each update, until no column turns by `tolerance`. Faint ones count less."""
-        for _ in range(most):
+        for done in range(1, most + 1):
             before = self.columns
             self.update_mixing()
             yield factors.MIXING
@@ -123,9 +124,10 @@ class Inference:
             yield self.source_prior.factor
             self.update_sources()
             yield factors.SOURCES
-            turn = np.abs(self.columns - before).max(axis=0) * self.mixing.lengths
-            if turn.max() <= tolerance * self.mixing.lengths.max():
-                return
+            if done % CHECK_EVERY == 0:
+                turns = np.abs(self.columns - before).max(axis=0) * self.mixing.lengths
+                if (turns * self.stands_out()).max() <= tolerance * self.mixing.lengths.max():
+                    return
 
     def update_sources(self) -> None:
         scaled = self.mixing.mean.T * self.noise.mean
@@ -209,11 +211,11 @@ class Inference:
         """(M, L) posterior means, with the loudness that unit columns leave to them."""
         return self.mean * self.mixing.lengths[:, None]
 
-    def clarity(self) -> Array:
-        """(M,) the share of each source's energy in cells where it is three deviations from 0."""
+    def stands_out(self) -> Array:
+        """(M,) whether most of a source's energy is in cells three deviations away from zero."""
         squares = self.mean**2
         clear = np.einsum("mt,mt->m", squares, squares / (squares + 9 * self.variance))
-        return clear / np.maximum(squares.sum(axis=1), SHORTEST)
+        return clear > 0.5 * squares.sum(axis=1)
 
     def information(self) -> Array:
         """(M,) curvature of the likelihood in each direction, with the sources integrated out.

@@ -28,7 +28,7 @@ def tolerance_setting(default: float) -> Any:
     return setting(
         default,
         "Tolerance",
-        "Sweeps stop when no column turns by more than this.",
+        "Sweeps stop when no column turns by more than this, which is checked at every third.",
         low=1e-9,
         high=0.1,
         unit="rad",
@@ -48,8 +48,8 @@ class VariationalSettings(Settings):
         structural=True,
     )
     domain: Domain = domain_setting("auto")
-    sweeps: int = sweeps_setting(20)
-    tolerance: float = tolerance_setting(2e-3)
+    sweeps: int = sweeps_setting(24)
+    tolerance: float = tolerance_setting(3e-3)
     mixture_strength: float = setting(
         10.0,
         "Mixture prior strength",

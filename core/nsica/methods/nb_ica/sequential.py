@@ -27,12 +27,12 @@ from nsica.variational.views import density_views
 S = TypeVar("S", bound=SequentialSettings)
 
 LONGEST_PACE = 0.25  # seconds of motion per frame: a longer frame is meant for slower sources
+FRESH_CARE = 10  # a new column starts far off, where small steps do not mean that it has arrived
 LEAST_BLUR = 1e-4  # no real column is truer than -40 dB
 TURN_MARGIN = 1.5  # clutter flattens the turn that is measured from a bundle
 DEPENDENT_CELLS = 4.0  # neighbouring cells are not independent: this many count as one
 SOURCE_MEMORY = 0.1  # a frame's thousands of cells would otherwise freeze the source's density
 ROUNDNESS = 0.2  # lets H narrow onto its column, but not so far that the angle hides a silence
-LEAST_CLARITY = 0.5
 FAINT = 1e-3  # of an output's recent power, below which it is silent
 FADING = 0.8  # of that recent power, per second
 STRAY = np.cos(0.15)  # an output that turns this far from its start,
@@ -106,12 +106,13 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             terms = {name: sum(terms[name] for terms in each) / length for name in each[0]}
             return Snapshot(terms, fit.columns)
 
-        for factor in fit.sweeps(given.sweeps, given.tolerance):
+        is_fresh = seen.placed.any() or expected.unused.all()
+        for factor in fit.sweeps(given.sweeps, given.tolerance / (FRESH_CARE if is_fresh else 1)):
             yield Update(factor, snapshot)
 
         sources, columns = np.hstack([part.sources for part in parts]), fit.columns
         power = np.einsum("mt,mt->m", sources, sources) / length
-        active = (fit.clarity() > LEAST_CLARITY) & (power > FAINT * prior.recent_power)
+        active = fit.stands_out() & (power > FAINT * prior.recent_power)
         active &= ~_took_residue(columns, power, seen, rays)
         lost = self._moves & active & (seen.tracks.stretch(columns) > 1)
         information = active * fit.information()
