@@ -88,6 +88,16 @@ def _draw_output(
     brush.write(head, f"y{m + 1} {state}", ink, CENTRE, bold=True)
     _draw_axis(brush, plot, low, high)
 
+    if true is not None:
+        pen, top = colours.pen(colours.text, 1.1, DASHED), plot.bottom() - 1.35 * tallest
+        if low <= true <= high:
+            x = float(x_of(true))
+            brush.stroke(QPointF(x, top), QPointF(x, plot.bottom()), pen)
+        else:
+            edge, way = (plot.left(), 0.9) if true < low else (plot.right(), -0.9)
+            y = plot.bottom() - tallest / 2
+            brush.arrow(QPointF(edge + way * 1.4 * line, y), QPointF(edge, y), pen, hollow=True)
+
     known = len(rows) - (picture.midway is not None)
     lefts, rights = (x_of(means + side * CREDIBLE_95 * deviations)[:known] for side in (-1, 1))
     heights = np.add.outer(floors[:known], [-tallest, 0]).ravel()
@@ -110,15 +120,6 @@ def _draw_output(
         brush.arrow(
             QPointF(x, plot.bottom() - tallest), QPointF(x, plot.bottom()), colours.pen(ink, 2.2)
         )
-    if true is not None:
-        pen, top = colours.pen(colours.text, 1.1, DASHED), plot.bottom() - 1.35 * tallest
-        if low <= true <= high:
-            x = float(x_of(true))
-            brush.stroke(QPointF(x, top), QPointF(x, plot.bottom()), pen)
-        else:
-            edge, way = (plot.left(), 0.9) if true < low else (plot.right(), -0.9)
-            y = plot.bottom() - tallest / 2
-            brush.arrow(QPointF(edge + way * 1.4 * line, y), QPointF(edge, y), pen, hollow=True)
 
 
 def _draw_axis(brush: Brush, plot: QRectF, low: float, high: float) -> None:

@@ -144,7 +144,7 @@ class Climb(Diagram):
 
     def _plot(self) -> QRectF:
         line, labels = line_height(), max(map(text_width, self._ticks()[2].values()), default=0)
-        return QRectF(self.rect()).adjusted(labels + 7, 1.7 * line, -5, -1.3 * line)
+        return QRectF(self.rect()).adjusted(labels + 7, 1.7 * line, -0.5 * line, -1.3 * line)
 
     def _ticks(self) -> tuple[float, float, dict[float, str]]:
         """The axis's ends, and its labels by value."""

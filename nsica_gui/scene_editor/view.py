@@ -30,8 +30,6 @@ from nsica_gui.widgets import Scroller, label, tool_button
 from nsica_gui.window import Window
 
 NO_SCENE = "This input is a recording. Only a scene, which is mixed here, can be edited."
-NARROWEST_ROW = 36
-"""In lines of type. A narrower dock puts the forms below the diagrams."""
 
 
 class SceneEditor(QWidget):
@@ -48,6 +46,7 @@ class SceneEditor(QWidget):
         self.tabs.tabBar().setAccessibleName("What to edit")
         for page, title in zip(self._pages, ("Sound", "Path", "Scene", "Room"), strict=True):
             self.tabs.addTab(Scroller(page, 41), title)
+        self._bar = QHBoxLayout()
         self.buttons: dict[str, QToolButton] = {}
         self._sources, self._sensors = label(), label()
 
@@ -74,11 +73,15 @@ class SceneEditor(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(30, 16) * line_height()
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self._bar.minimumSize().width(), super().minimumSizeHint().height())
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() >= NARROWEST_ROW * line_height()
+        """A narrow dock puts the forms below the diagrams."""
+        is_wide = self.width() >= self._bar.sizeHint().width() + self.tabs.minimumSizeHint().width()
         ways = QBoxLayout.Direction
         self._halves.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
         side = min(
@@ -89,7 +92,7 @@ class SceneEditor(QWidget):
             place.updateGeometry()
 
     def _lay_out(self) -> QWidget:
-        draft, bar = self.draft, QHBoxLayout()
+        draft, bar = self.draft, self._bar
         bar.setContentsMargins(8, 0, 8, 2)
         bar.setSpacing(2)
 

@@ -107,9 +107,12 @@ def test_the_source_model_draws_the_methods_curves(window, settle, qtbot):
         assert np.array_equal(plot.curves[index].getData()[1], view.curves[index].y)
 
 
-def test_all_four_docks_fit_a_small_projector(open_window, settle, qtbot):
+@pytest.mark.parametrize("lesson", [None, 2])
+def test_all_four_docks_fit_a_small_projector(lesson, open_window, settle, qtbot):
     window = open_window(THREE)
     appearance().choose("dark", is_projector=True)
+    if lesson:
+        window.open_lesson(lesson)
     for name in ("geometry", "source-model", "scene", "inside"):
         window.docks[name].set_open()
         settle(window)
