@@ -11,7 +11,8 @@ from nsica.priors.spectral import SpectralSources
 from nsica.records import FrameRecord
 from nsica.settings import setting
 from nsica.tracking.graph import PATH_NODES
-from nsica.tracking.olgp import Olgp, OlgpPosterior, OlgpSettings
+from nsica.tracking.olgp import Olgp, OlgpPosterior
+from nsica.tracking.settings import OlgpSettings
 
 
 class OlgpSpectralSettings(OlgpSettings):

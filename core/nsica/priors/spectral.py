@@ -3,7 +3,10 @@
 A cell of the short-time transform is Gaussian with variance v, and v is inverse-gamma about a
 smooth envelope, which makes the cell Student-t. With the posterior mean s and the share g:
 
-    envelope = smooth(|s|^2) / smooth(g)        v = (c envelope + E|s|^2) / (c + 1)
+    size = smooth(|s|) / smooth(sqrt g)        over three windows, and over a few bins or many
+    envelope = size_few^1.5 size_many^0.5      v = (c envelope + E|s|^2) / (c + 1)
+
+A frame whose spectrogram is flat tells this model nothing, and goes to `white` instead.
 """
 
 from collections.abc import Mapping
@@ -14,9 +17,9 @@ from nsica.aliases import Array
 from nsica.inspection import Factor
 from nsica.priors.white import refit_white, sample_blocks
 from nsica.shorttime import ShortTime
-from nsica.tracking.cells import compiled, smooth
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior, SourceModel
 from nsica.tracking.noise import is_gaussian
+from nsica.tracking.vectors import compiled, smooth
 
 LEAST_SHARE = 1e-3
 BROAD_REACH = 10
@@ -30,12 +33,12 @@ class SpectralSources(SourceModel[Array]):
         ("sources", "spectra"),
         (
             r"\hat s = V A^\top C^{-1} x,\quad g_m = v_m a_m^\top C^{-1} a_m",
-            r"e_m = \mathrm{smooth}(|\hat s_m|^2)\,/\,\mathrm{smooth}(g_m)",
+            r"\sqrt{e_m} = \mathrm{smooth}(|\hat s_m|)\,/\,\mathrm{smooth}(\sqrt{g_m})",
             r"v_m = (c\,e_m + \mathrm{E}|s_m|^2)\,/\,(c + 1)",
         ),
         "",
         "A Wiener filter gives each source's share of every cell of the spectrogram. Its power, "
-        "smoothed over frequency, becomes the source's variance there.",
+        "smoothed over neighbouring cells, becomes the source's variance there.",
     )
 
     def __init__(self, transform: ShortTime, reach: int, firmness: float) -> None:
@@ -47,7 +50,7 @@ class SpectralSources(SourceModel[Array]):
 
     def analyse(self, padded: Array, margin: int) -> Blocks:
         blocks = Blocks.short_time(self.transform, padded, margin)
-        if blocks.is_white() and not is_gaussian(padded):
+        if blocks.is_white and not is_gaussian(padded):
             return sample_blocks(padded[margin:], self.transform.length, self.transform.hop)
         return blocks
 

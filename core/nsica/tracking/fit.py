@@ -6,18 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.tracking.cells import GATE, Gate, Inference, infer, steadied
+from nsica.tracking.cells import GATE, Gate, Inference, infer
 from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
+from nsica.tracking.motion import steadied
 from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 
+SETTLED = 1e-3  # radians: a step so short leaves the paths at rest
+STEADY = 1e-4  # and so does this change of the sources, in power
 KERNEL_ROUNDS = 3
-SHARP = 2e-5
-FAINT = 3e-5
-TRUST = 0.75
-LEAST_BLUR = 1e-6
-MOST_BLUR = 0.01
+FAINT = 3e-5  # of the frame's power: hum, offsets and distortion live below this
 LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance
+# The blur of a column, in radians squared: at least; at most in a path step; in the first pass;
+# at most anywhere.
+LEAST_BLUR, STEP_BLUR, FIRST_BLUR, MOST_BLUR = 1e-6, 2e-5, 2e-3, 1e-2
 
 
 class Fit:
@@ -43,7 +45,7 @@ class Fit:
         self._faint = FAINT * float(power.mean()) / blocks.cells.shape[2]
         self.floor = np.full(power.shape, self.noise)
         self.cell_prior = CellPrior((power + noise)[:, None] * self._presence()[:, :, None])
-        self.inference = self._infer(self.columns, np.full_like(self.blur, 2e-3))
+        self.inference = self._infer(self.columns, np.full_like(self.blur, FIRST_BLUR))
 
     def refit_sources(self) -> None:
         """Let the source model, and the noise of each cell, follow the last pass."""
@@ -60,29 +62,35 @@ class Fit:
         """The sources' posterior, as things stand."""
         self.inference = self._infer(self.columns, self.blur)
 
-    def step_paths(self) -> float:
-        """One step of Fisher scoring. Returns how far it moved, in radians."""
+    def step_paths(self) -> bool:
+        """One step of Fisher scoring. Returns whether paths and sources have come to rest."""
+        before = self.inference.sources.means.ravel()
         self.inference = self._infer(
-            self.columns, np.minimum(self.blur, SHARP), Gate(GATE, self._faint, self.blur)
+            self.columns, np.minimum(self.blur, STEP_BLUR), Gate(GATE, self._faint, self.blur)
         )
         evidence = self.inference.evidence
         assert evidence is not None
         tangents = self._bases[self.owners][:, :, 1:]
-        heard = TRUST * (evidence.support >= LEAST_SUPPORT)[:, :, None, None]
-        self.support = self._by_path(evidence.support * (heard[:, :, 0, 0] > 0))
+        heard = (evidence.support >= LEAST_SUPPORT)[:, :, None, None]
+        self.support = self._by_path(evidence.support * heard[:, :, 0, 0])
         self.information = self._by_path(heard * (tangents @ evidence.information @ tangents.mT))
         gradient = self._by_path(heard * (tangents @ evidence.gradient[..., None]))
         self.pull = (gradient + self.information @ self._angles[..., None])[..., 0]
         bend = self.path.bend
         path = self.posterior(len(self.weights), bend)
-        for _ in range(KERNEL_ROUNDS):
+        for _ in range(KERNEL_ROUNDS):  # a path that was too stiff must give way in this very step
             if (path.bend < 2 * bend).all():
                 break
             bend = path.bend
             path = self.posterior(len(self.weights), bend)
         moved = ((path.angles(self.weights) - self._angles) ** 2).mean(axis=2)
-        self._move_to(path, moved)
-        return float(np.sqrt((moved * self.support).sum() / (self.support.sum() + 1)))
+        # The step follows a tangent, and the angle that it spans is its arctangent.
+        longest = np.sqrt(moved.max(axis=0) * path.knots.shape[2])[:, None, None] + 1e-12
+        knots = self.path.knots + (path.knots - self.path.knots) * np.arctan(longest) / longest
+        self._move_to(replace(path, knots=knots), moved)
+        change = self.inference.sources.means.ravel() - before
+        is_steady = change @ change <= STEADY * (before @ before)
+        return is_steady and (moved * self.support).sum() <= SETTLED**2 * self.support.sum()
 
     def posterior(self, count: int, bend: Array) -> Path:
         """The paths given the first `count` blocks, as the last step saw them."""
@@ -103,6 +111,9 @@ class Fit:
             "sources": self.blocks.weight * self.cell_prior.log_density,
             "paths": -float(self.hypothesis.prior.divergence(self.path).sum()),
         }
+
+    def objective(self) -> float:
+        return sum(self.terms().values())
 
     def _move_to(self, path: Path, doubt: Array) -> None:
         """`doubt` (B, P) is added to the variance of the paths until they come to rest."""

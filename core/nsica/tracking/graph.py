@@ -43,10 +43,10 @@ PATHS = Factor(
     "hears only the cells where its source stands out, so a silent one coasts. The kernel then "
     "learns how fast the path bends.",
 )
-JUMP = Factor(
-    "Jump",
+RESTART = Factor(
+    "Restart",
     ("path",),
     (r"F(\mathrm{restart}) - F(\mathrm{carry\ on}) > \log(1 / \mathrm{odds})",),
     "",
-    "The frame is explained far better if one column leaves its path and starts afresh.",
+    "The frame is explained far better if one column starts afresh: a jump, or a new source.",
 )

@@ -9,6 +9,7 @@ them vectorise.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from nsica.inspection import Factor
 from nsica.shorttime import ShortTime
 
 T = TypeVar("T")
-SMEAR = 4.0
+SMEAR = 4.0  # what the ramp misses lies at the edges of a window, and leaks far in frequency
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Blocks:
             transform.analyse(padded, margin), times, smear, 0.5, transform.ramp / transform.length
         )
 
+    @cached_property
     def is_white(self) -> bool:
         """Whether every principal component of a spectrogram is as even as white noise."""
         cells = self.cells[(self.times > 0) & (self.times < 1), :, :, 1:-1]

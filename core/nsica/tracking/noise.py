@@ -12,10 +12,11 @@ from nsica.aliases import Array
 
 QUANTILE = 0.15
 EMPTY = 0.01  # a band this far under the usual one was filtered out, and says nothing
+ROLL_OFF = 0.8  # of the highest live band: above this the filter already bites
 DEAD = 1e-9  # a direction this far under the strongest one is a dead or copied channel
 DEEPEST = 1e-7  # of the frame's power
-UNCONFIRMED = 1e-4
-BARE_SHARE = 0.1
+BARE_SHARE = 0.1  # of the tiles must hold nothing but noise, to confirm an estimate
+UNCONFIRMED = 1e-4  # of the loudest frame: more than this may be a dense source, not noise
 RECENT_FRAMES = 4
 MOST_TILES = 160
 
@@ -32,7 +33,9 @@ class NoiseFloor:
 
     def update(self, cells: Array, samples: Array) -> "NoiseFloor":
         """Learn from a frame's (B, 2, N, K) short-time transform and its (T, N) samples."""
-        sounding = cells[cells.any(axis=(1, 2, 3))]
+        # A window next to digital silence is partly empty.
+        heard = np.pad(cells.any(axis=(1, 2, 3)), 1, mode="edge")
+        sounding = cells[heard[:-2] & heard[1:-1] & heard[2:]]
         if not len(sounding):
             return self
         scatter = samples.T @ samples / len(samples)
@@ -66,7 +69,10 @@ def is_gaussian(samples: Array, below: float = np.inf) -> bool:
 
 
 def _quietest(cells: Array) -> tuple[float, bool]:
-    """A low quantile of the smallest eigenvalue over tiles of the (B, 2, N, K) spectrogram."""
+    """A low quantile of the smallest eigenvalue over tiles of the (B, 2, N, K) spectrogram.
+
+    Also returns whether enough tiles are bare: as quiet as that in a second direction too.
+    """
     count, _, sensors, width = cells.shape
     wanted = max(24, 3 * sensors)  # complex cells in a tile
     tall = min(count, max(2, -(-wanted // width)))
@@ -77,8 +83,11 @@ def _quietest(cells: Array) -> tuple[float, bool]:
     tiles = tiles.transpose(0, 3, 2, 1, 4).reshape(rows, -1, sensors, 2 * tall * wide)
     size = tiles.shape[-1]
     powers = np.linalg.eigvalsh(tiles @ tiles.mT) / size
-    by_band = powers[..., 0].mean(axis=0)
-    powers = powers[:, by_band >= EMPTY * np.sort(by_band)[int(0.8 * len(by_band))]]
+    by_band = np.sort(powers[..., 0], axis=0)[rows // 2]
+    is_live = by_band >= EMPTY * np.sort(by_band)[int(0.8 * len(by_band))]
+    if not is_live[-1]:
+        is_live[int(ROLL_OFF * np.flatnonzero(is_live).max(initial=0)) + 1 :] = False
+    powers = powers[:, is_live]
     if not powers.size:
         return 0.0, False
     smallest = np.sort(powers[..., 0], axis=None)

@@ -15,9 +15,9 @@ from nsica.aliases import Array
 
 UNKNOWN = 1.0
 """The variance, in radians squared, of a direction that could be anywhere."""
-KERNEL_MEMORY = 0.75
+KERNEL_MEMORY = 0.75  # per frame in which the column is seen
 FIRST_WEIGHT = 0.1
-CAUTION = 1.5
+CAUTION = 2.0  # a path loosens only if it bends this much more than its kernel expects
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
 _HERMITE = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [-3, -2, 3, -1], [2, 1, -2, 1]])

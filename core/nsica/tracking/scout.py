@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.tracking.cells import compiled
 from nsica.tracking.model import Blocks
+from nsica.tracking.vectors import compiled
 
-TILE = 4  # bins
+TILE = 4  # bins, in each of two windows
 PURITY = 40.0  # a tile's power along its main direction, over all the rest
 ON_LINE = 0.05  # radians
-SIGHTING_VARIANCE = 1e-3
+SIGHTING_VARIANCE = 1e-3  # radians squared: no sighting is trusted beyond this
 SEEDS = 14
-FIXED_POINT_ROUNDS = 30
+SPEED_PRECISION = 10.0  # of a prior at zero, since a brief lead cannot tell its speed
 TOP_SPEED = 1.0  # radians per frame
 
 
@@ -27,7 +27,7 @@ class Sightings:
 
     grid: Array  # (B,) the times at which tiles lie
     directions: Array  # (T, N), of unit length and either sign
-    blocks: Array  # (T,) index, rising
+    blocks: Array  # (T,) index into the grid, rising
     purity: Array  # (T,)
 
     @classmethod
@@ -89,45 +89,19 @@ def best_lead(stray: Sightings, every: Sightings) -> Lead:
         times = sightings.times[members]
         weights = 1 / (1 / sightings.purity[members] + SIGHTING_VARIANCE)
         time = float(weights @ times / weights.sum())
-        # The constant is a prior on the speed: a brief lead cannot tell it.
-        precision = weights @ (times - time) ** 2 + 10
+        precision = weights @ (times - time) ** 2 + SPEED_PRECISION
         before, column, after = lead.columns(time + np.array([-0.01, 0, 0.01]))
         velocity = (after - before) / 0.02
-        velocity += ((weights * (times - time)) @ misses - 10 * velocity) / precision
+        velocity += ((weights * (times - time)) @ misses - SPEED_PRECISION * velocity) / precision
         column = column + weights @ misses / weights.sum()
         column /= np.linalg.norm(column)
         lead = Lead(time, column, velocity - (velocity @ column) * column, times, 1 / precision)
     return lead
 
 
-def first_directions(samples: Array, most: int, noise: float) -> Array:
-    """Up to `most` unit columns (as rows) for (T, N) samples that gave no lead, the loudest first.
-
-    They are the principal directions. Those well above the noise are turned to where the
-    samples are least Gaussian (FastICA's fixed point), which tells even white sources apart.
-    """
-    powers, directions = np.linalg.eigh(samples.T @ samples / len(samples))
-    powers, columns = powers[::-1][:most], directions.T[::-1][:most].copy()
-    loud = int((powers > 10 * noise).sum())
-    if loud < 2:
-        return columns
-    sizes = np.sqrt(powers[:loud, None])
-    white, rotation = columns[:loud] @ samples.T / sizes, np.eye(loud)
-    for _ in range(FIXED_POINT_ROUNDS):
-        squashed = np.tanh(rotation @ white)
-        slope = 1 - (squashed**2).mean(axis=1, keepdims=True)
-        left, _, right = np.linalg.svd(squashed @ white.T / len(samples) - slope * rotation)
-        rotation, before = left @ right, rotation
-        if abs((rotation * before).sum(axis=1)).min() > 1 - 1e-6:
-            break
-    found = rotation @ (sizes * columns[:loud])
-    lengths = np.linalg.norm(found, axis=1, keepdims=True)
-    columns[:loud] = (found / lengths)[np.argsort(-lengths[:, 0])]
-    return columns
-
-
 @compiled
 def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, Array]:
+    """The time, direction and velocity of the best great circle through one or two seeds."""
     sensors = directions.shape[1]
     heading, best_velocity = np.zeros(sensors), np.zeros(sensors)
     best_votes, best_seed = -1.0, seeds[0]
