@@ -110,7 +110,8 @@ class EventPainter(QStyledItemDelegate):
 
 class EventTable(QTableView):
     def __init__(self) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
         named(self, "Events")
         self.rows = EventRows(self)
         self.setModel(self.rows)

@@ -27,7 +27,7 @@ class ExcerptDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Channels and time range")
         self._source, self._whole = source, whole
-        self.channels = QListWidget(uniformItemSizes=True)
+        self.channels = QListWidget()
         for n, name in enumerate(whole.names):
             item = QListWidgetItem(f"{n + 1}:  {name}", self.channels)
             is_chosen = not source.channels or n + 1 in source.channels or name in source.channels
@@ -81,7 +81,7 @@ class ExcerptDialog(QDialog):
         rows = range(self.channels.count())
         return tuple(n + 1 for n in rows if self.channels.item(n).checkState() == Check.Checked)
 
-    def _tick_all(self, state: Check) -> None:
+    def _tick_all(self, state: Qt.CheckState) -> None:
         self.channels.blockSignals(True)
         for n in range(self.channels.count()):
             self.channels.item(n).setCheckState(state)

@@ -29,7 +29,6 @@ class Findings(QObject):
         super().__init__(window)
         self._window = window
         self._said: object = None
-        self._has_offered = False
         window.add_dock("events", "Events", self._build_events)
         window.menus.add("View/docks", "&Diagnose", self.diagnose, "D").setToolTip(OFFER)
         window.menus.add("File/open", "C&heck the recording", self._repeat)
@@ -38,11 +37,12 @@ class Findings(QObject):
 
     def diagnose(self) -> None:
         window, outcome = self._window, self._window.model.outcome
-        window.banners.clear("diagnose")
         docks = ["events"] if window.docks["settings"].isHidden() else ["settings", "events"]
         is_room = outcome is not None and outcome.plan.method == ROOM_METHOD
         window.show_only(docks, ROOM_PANELS if is_room else PANELS)
         window.model.compute_all()
+        if outcome is not None and "findings" in window.banners.shown:
+            self._report(outcome)
 
     def _build_events(self) -> QWidget:
         from nsica_gui.diagnosis.event_list import EventList
@@ -50,9 +50,8 @@ class Findings(QObject):
         return EventList(self._window)
 
     def _forget(self) -> None:
-        self._said, self._has_offered = None, False
+        self._said = None
         self._window.banners.clear("findings")
-        self._window.banners.clear("diagnose")
 
     def _refresh(self) -> None:
         """Speak once for each recording, so that a dismissed banner stays away in reruns."""
@@ -61,16 +60,11 @@ class Findings(QObject):
             return
         if not isinstance(outcome.experiment.input, FileInput):
             return
-        findings, notes = outcome.material.checkup.findings, outcome.recording.notes
-        news = findings, notes, _needs_room(outcome)
+        recording, findings = outcome.recording, outcome.material.checkup.findings
+        news = findings, recording.notes, recording.truth is None, _needs_room(outcome)
         if news != self._said:
             self._said = news
             self._report(outcome)
-        if not self._has_offered and outcome.recording.truth is None:
-            self._has_offered = True
-            if window.docks["events"].isHidden():
-                text = OFFER if findings else f"{HEALTHY} {OFFER}"
-                window.banners.post("diagnose", text, "note", {"Diagnose": self.diagnose})
 
     def _repeat(self) -> None:
         outcome = self._window.model.outcome
@@ -79,6 +73,9 @@ class Findings(QObject):
 
     def _report(self, outcome: Outcome, if_healthy: str = "") -> None:
         findings, banners = outcome.material.checkup.findings, self._window.banners
+        is_offered = outcome.recording.truth is None and self._window.docks["events"].isHidden()
+        if is_offered:
+            if_healthy = f"{HEALTHY} {OFFER}"
         messages = [finding.message for finding in findings] or [if_healthy]
         lines = [line for line in (*messages, *outcome.recording.notes) if line]
         if not lines:
@@ -89,6 +86,8 @@ class Findings(QObject):
             actions[f"Use {ROOM_METHOD}"] = self._use_room_method
         if len(lines) > MOST_LINES:
             actions[f"Show all {len(lines)}"] = partial(self._show_all, lines)
+        if is_offered and outcome.material.checkup.independent_channels > 1:
+            actions["Diagnose"] = self.diagnose
         handled = {"dc-offset", "delay"} if outcome.plan.method == ROOM_METHOD else {"dc-offset"}
         is_serious = any(finding.kind not in handled for finding in findings)
         text = "\n".join(lines[:MOST_LINES])

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QIODevice, QMicrophonePermission, QObject, Qt
 from PySide6.QtMultimedia import QAudioDevice, QAudioFormat, QAudioSource, QMediaDevices
 
+from nsica.aliases import Array
 from nsica.errors import InputError
 from nsica.limits import MAX_CHANNELS, MAX_RATE
 from nsica.spool import Spool
@@ -121,9 +122,9 @@ class Capture(Thread):
     def _drain(self, stream: QIODevice) -> None:
         data = stream.readAll().data()
         if self._format.sampleFormat() == SampleFormat.Float:
-            values = np.nan_to_num(np.frombuffer(data, np.float32), posinf=1, neginf=-1)
+            values: Array = np.nan_to_num(np.frombuffer(data, np.float32), posinf=1, neginf=-1)
         else:
-            values = np.frombuffer(data, np.int16) / np.float32(32768)
+            values = np.frombuffer(data, np.int16).astype(np.float32) / 32768
         if len(values):
             self.samples.append(values.reshape(-1, self.channels))
 

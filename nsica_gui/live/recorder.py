@@ -44,13 +44,14 @@ class Recorder(QObject):
         self._lag_told = 0
 
         self.strip = Strip()
-        column = window.centralWidget().layout()
+        centre = window.centralWidget()
+        column = centre.layout() if centre else None
         assert isinstance(column, QBoxLayout)
         column.insertWidget(0, self.strip)
         self.strip.record.clicked.connect(self.toggle)
         self.strip.save.clicked.connect(self.save)
         window.menus.add("File/open", "&Record or stop", self.toggle, "Ctrl+Shift+R")
-        self._save = window.menus.add("File/export", "Save the t&ake…", self.save)
+        self._save = window.menus.add("File/export", "Save the ta&ke…", self.save)
         self._timer = QTimer(self, interval=FEED_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
         QMediaDevices(self).audioInputsChanged.connect(self._list_devices)

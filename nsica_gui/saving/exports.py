@@ -40,7 +40,7 @@ class Exports(QObject):
             window.menus.add("File/export", text, partial(attempt, window, act), keys)
 
         add("Save outputs as &WAV…", self._save_outputs, "Ctrl+Shift+E")
-        add("&Export…", self._export, "Ctrl+E")
+        add("E&xport…", self._export, "Ctrl+E")
         self._pictures = window.menus.submenu("File/export", "Save a p&icture of")
         self._pictures.aboutToShow.connect(self._list_pictures)
         add("Copy the P&ython lines", self._copy_lines, "Ctrl+Shift+C")
@@ -132,4 +132,5 @@ class Exports(QObject):
 
     def _announce(self, text: str, folder: Path) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder))
+        self._window.banners.clear("error")
         self._window.banners.post("export", text, "note", {"Show the folder": show})

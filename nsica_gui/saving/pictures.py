@@ -107,3 +107,7 @@ def _paint_panels(timeline: Timeline, box: QRectF, painter: QPainter) -> None:
     timeline.ruler.arrange(box.width(), box.bottom())
     timeline.view.scene().render(painter, target, box)
     timeline.ruler.arrange(home.width(), home.bottom())
+    for panel in timeline.panels.values():
+        corner = panel.chooser.pos()
+        if panel.chooser.isVisible() and box.contains(panel.geometry()):
+            panel.chooser.render(painter, corner - box.topLeft().toPoint())

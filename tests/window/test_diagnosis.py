@@ -36,9 +36,10 @@ def open_sound(open_window, settle, tmp_path):
 
 def test_a_file_without_truth_leads_to_its_events(open_sound, settle, monkeypatch):
     window = open_sound(mixture(), None)
-    assert "findings" not in window.banners.shown
-    click(window.banners.shown["diagnose"].buttons["Diagnose"])
+    assert "found nothing" in window.banners.shown["findings"].text
+    click(window.banners.shown["findings"].buttons["Diagnose"])
     settle(window)
+    assert "findings" not in window.banners.shown
     assert {"activity", "surprise", "movement", "width"} <= set(window.timeline.panels)
     view, played = window.docks["events"].view, []
     assert "y1 80%" in view.verdict.text() and "Unreliable for" in view.verdict.text()
@@ -95,7 +96,7 @@ def test_findings_are_told_once_and_on_request(open_sound, settle):
     assert window.banners.shown["findings"].text == banner.text
     window.open_input(PRESETS["still"])
     settle(window)
-    assert not {"findings", "diagnose"} & set(window.banners.shown)
+    assert "findings" not in window.banners.shown
 
 
 def test_a_mono_file_is_told_to_be_mono(open_sound):
