@@ -101,7 +101,7 @@ class LessonView(QWidget):
     def _show_step(self) -> None:
         lesson, index = self._lessons.lesson, self._lessons.index
         step = self._lessons.step or Step(text="Choose a lesson from the Lessons menu.")
-        _say(self.where, lesson and f"{lesson.title} · {index + 1} of {len(lesson.steps)}")
+        _say(self.where, lesson and f"{index + 1} of {len(lesson.steps)} · {lesson.title}")
         _say(self.title, step.title)
         _say(self.text, step.text)
         _say(self.question, step.question)

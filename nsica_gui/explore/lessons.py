@@ -109,6 +109,7 @@ class Lessons(QObject):
         if self._window.may_replace():
             self.index = index
             self._stage()
+            self._window.banners.clear("session")  # steps are expected to reset the settings
 
     def predict(self, choice: int) -> None:
         if self.is_asking:
@@ -184,6 +185,13 @@ class Lessons(QObject):
         views = listed[-1] if listed else DEFAULT_PANELS
         self._window.show_only(["lesson", *views], views)
         self._fit_dock()
+        below = [
+            dock
+            for name, dock in self._window.docks.items()
+            if name in views and dock.home == Area.BottomDockWidgetArea
+        ]
+        height = self._window.height() // 2
+        self._window.resizeDocks(below, [height] * len(below), Qt.Orientation.Vertical)
 
     def _fit_dock(self) -> None:
         if self.lesson is not None:

@@ -11,6 +11,7 @@ from nsica_gui.explore.parts import column, row
 from nsica_gui.fields import ComboBox
 from nsica_gui.widgets import label, tooltip
 
+FIRST_CHOICES = ("forgetting", "frame_seconds")
 USUAL_RANGES = {
     "frame_seconds": (0.05, 1),
     "n_sources": (1, 4),
@@ -65,7 +66,7 @@ class AxisChooser(QWidget):
             self.setting.addItem(knob_title(name, knobs[name]), name)
             at = self.setting.count() - 1
             self.setting.setItemData(at, tooltip(knobs[name].help), Qt.ItemDataRole.ToolTipRole)
-        usual = "" if self._is_optional else "frame_seconds"
+        usual = "" if self._is_optional else next(n for n in FIRST_CHOICES if n in knobs)
         self.setting.setCurrentIndex(self.setting.findData(chosen if chosen in knobs else usual))
         if not is_kept:
             self._fill_range()

@@ -29,6 +29,8 @@ from nsica.scores import kurtosis, mean_of_known
 
 TITLE = "ICA methods compared"
 FEATURED = (*PROPOSED, "olgp-spectral")
+EQUAL_SWEEPS = {"sweeps": 6, "tolerance": 1e-9}
+"""A sweep more or less in a frame would move its bound by more than the compensation does."""
 OTHER_AUDIO = "published, measured on other audio"
 
 
@@ -136,14 +138,15 @@ def _compensation(comparison: Comparison) -> Html:
         return _section(title, "This figure needs NB-ICA among the methods.")
     views = {}
     for label, wishart in (("With the Wishart matrix H", True), ("With H fixed at I", False)):
-        settings = attempt.run.settings.model_copy(update={"wishart": wishart})
+        settings = attempt.run.settings.model_copy(update={"wishart": wishart} | EQUAL_SWEEPS)
         views[label] = Run(attempt.run.recording, "nb-ica", settings).finish().history.view()
     gain = np.subtract(*(np.asarray(view.free_energy) for view in views.values()))
     text = (
         "The paper finds NB-ICA's negative free energy higher with the compensation. Here it is "
         f"higher in {(gain > 0).sum()} of {len(gain)} frames, and the mean difference is "
         f"{number(gain.mean(), '+.5f')} nats per time step, which "
-        f"{'agrees with' if gain.mean() > 0 else 'differs from'} the paper."
+        f"{'agrees with' if gain.mean() > 0 else 'differs from'} the paper. "
+        "Both runs make the same number of sweeps in each frame."
     )
     return _section(title, text, picture(figures.free_energy(views), title))
 
