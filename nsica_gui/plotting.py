@@ -48,7 +48,8 @@ class Axis(pg.AxisItem):
         room = (17 if self.orientation in ("left", "right") else 80) * theme().scale
         least = max(abs(high - low) * room / max(size, 1), 1e-300)
         if self.unit_step:
-            return [(self.unit_step * 2 ** math.ceil(math.log2(least / self.unit_step)), 0)]
+            doublings = max(0, math.ceil(math.log2(least / self.unit_step)))
+            return [(self.unit_step * 2**doublings, 0)]
         return [(math.ceil(least) if self.is_log else round_step(least), 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

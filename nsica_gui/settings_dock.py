@@ -89,7 +89,14 @@ class SettingsView(QWidget):
             self.fork.setChecked(False)
         is_forking = self.fork.isChecked()
         forks = [fork for fork in experiment.forks if fork.frame <= model.cursor + 1]
-        state = experiment, outcome.plan, is_forking and model.cursor, is_forking, forks
+        state = (
+            experiment,
+            outcome.plan,
+            outcome.view.layout,
+            is_forking and model.cursor,
+            is_forking,
+            forks,
+        )
         if state == self._shown:
             return
         self._shown = state
@@ -107,7 +114,10 @@ class SettingsView(QWidget):
         self.fork.setEnabled(not entry.batch)
         self.defaults.setEnabled(bool(experiment.settings or experiment.forks))
         batch = " It has seen the whole recording before its first frame." if entry.batch else ""
-        self.summary.setText(entry.summary + batch)
+        seconds, longer = outcome.view.frame_seconds, ""
+        if seconds > 1.05 * outcome.plan.settings.frame_seconds:
+            longer = f" At this rate a frame lasts {seconds:.3g} s, to hold enough samples."
+        self.summary.setText(entry.summary + batch + longer)
 
         lines = spell_forks(experiment.forks, outcome.plan)
         if is_forking and outcome.is_finished and model.cursor + 1 >= outcome.total_frames:

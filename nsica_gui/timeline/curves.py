@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from nsica.aliases import Array
 from nsica_gui.outcome import Outcome
-from nsica_gui.plotting import number, round_step
+from nsica_gui.plotting import number, round_step, small_font
 from nsica_gui.theme import faded, theme
 from nsica_gui.timeline.panel import Panel, Reading
 from nsica_gui.timeline.waveforms import silences_of
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Style = Qt.PenStyle
 PIN_STYLES = (Style.DashLine, Style.DotLine, Style.DashDotLine, Style.DashDotDotLine)
 GHOST_OPACITY = 0.28
+MOST_READINGS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,13 @@ class Curves(Panel):
             low, high = (low + high - least) / 2, (low + high + least) / 2
         step = round_step((high - low) / 10)
         return step * np.floor(low / step - 0.3), step * np.ceil(high / step + 0.3)
+
+    def plot_heights(self) -> tuple[float, float]:
+        """Tall enough for the read-out."""
+        least, share = super().plot_heights()
+        lines = self._lines_of(self.outcome) if self.outcome else []
+        readings = min(MOST_READINGS, sum(bool(line.name) for line in lines))
+        return max(least, 5 + readings * (QFontMetrics(small_font()).height() + 1)), share
 
     def missing(self, outcome: Outcome) -> str:
         return "" if self._lines_of(outcome) else undefined(outcome, self.lacks)

@@ -21,6 +21,11 @@ class Ard(Curves):
     is_log = True
 
     def describe(self, outcome: Outcome) -> tuple[str, str]:
+        if _has_few_lines(outcome):
+            return self.title, (
+                "Diagonals of αH: solid for sensor x1, dashed for x2. "
+                "They leap when a source falls silent."
+            )
         is_cut = outcome.recording.sensors > MOST_SENSORS
         return self.title, self.help + f" Only the first {MOST_SENSORS} sensors are drawn." * is_cut
 
@@ -28,12 +33,18 @@ class Ard(Curves):
         return (
             "Automatic relevance determination: the precision of each mixing coefficient, in one "
             "over the input's unit squared. A high precision pins a column to zero, which turns "
-            "its source off. The read-out gives the geometric mean over the sensors."
+            "its source off. A read-out that names no sensor is their geometric mean."
         )
 
     def lines(self, outcome: Outcome) -> list[Line]:
         ard = outcome.view.ard
-        return output_lines(outcome, None if ard is None else decades(ard[..., :MOST_SENSORS]))
+        if ard is None or not _has_few_lines(outcome):
+            return output_lines(outcome, None if ard is None else decades(ard[..., :MOST_SENSORS]))
+        return [
+            Line(f"y{m + 1} x{n + 1}", hue, decades(ard[:, m, n]), style=style)
+            for m, hue in enumerate(outcome.hues)
+            for n, style in enumerate((Style.SolidLine, Style.DashLine))
+        ]
 
 
 class Movement(Curves):
@@ -106,6 +117,10 @@ class FreeEnergy(Curves):
     def lines(self, outcome: Outcome) -> list[Line]:
         energy = outcome.view.free_energy
         return [] if energy is None else [Line("total", None, energy)]
+
+
+def _has_few_lines(outcome: Outcome) -> bool:
+    return outcome.view.layout.sensors == 2 and outcome.view.layout.outputs <= 2
 
 
 def _has_true_columns(outcome: Outcome) -> bool:

@@ -206,7 +206,10 @@ class Panel(pg.GraphicsWidget):
         for row, reading in enumerate(readings):
             line = QRectF(box.left(), box.top() + row * height, box.width(), height)
             middle = line.center().y()
-            painter.setPen(in_points(colours.pen(reading.colour, 2, reading.style)))
+            pen = in_points(colours.pen(reading.colour, 2, reading.style))
+            if pen.dashPattern():
+                pen.setDashPattern([1, 2])  # the plot's own dashes are longer than the key
+            painter.setPen(pen)
             painter.drawLine(QLineF(line.left() + 1, middle, line.left() + key - 5, middle))
             taken = painter.fontMetrics().horizontalAdvance(reading.value) + 2
             write(painter, line.adjusted(key, 0, -taken, 0), reading.name, colours.muted)

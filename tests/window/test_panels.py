@@ -23,8 +23,8 @@ from tests.window.driving import NO_KEYS, control, drag, drawn, pick, press, spo
 
 def test_the_curves_are_the_history_and_the_scores(window):
     outcome = window.model.outcome
-    for line, output in zip(drawn(window, "ard"), range(2), strict=True):
-        np.testing.assert_allclose(10 ** np.array(line), outcome.view.ard[:, output].T.ravel())
+    ard = 10 ** np.array(drawn(window, "ard"))
+    np.testing.assert_allclose(ard, outcome.view.ard.reshape(20, 4).T)
     readings = window.timeline.panels["error"].readings(outcome, 3)
     for output, reading in enumerate(readings):
         source = outcome.scores.source_of(output)
