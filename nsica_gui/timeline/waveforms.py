@@ -70,9 +70,9 @@ class Lanes(Rows):
     def wave(self, waveforms: Waveforms, channel: int, lane: int, gain: float, ink: str) -> None:
         """Draw a channel times `gain`, where 1 reaches the lane's edge."""
         x, y = waveforms.outline(channel, *self.canvas.span, self.canvas.pixels)
-        # Zero lies in the middle of a pixel, or a silence would flicker between two rows.
+        # Zero keeps clear of where Qt rounds, or a silence would flicker between two rows.
         height = max(1.0, self.canvas.height()) / len(self.names)
-        zero = -(int((lane + 0.5) * height) + 0.5) / height
+        zero = -(int((lane + 0.5) * height) + 0.75) / height
         y = zero + REACH * np.clip(gain * (y - waveforms.mean[channel]), -1.08, 1.08)
         if (self.canvas.span[1] - self.canvas.span[0]) * waveforms.rate < self.canvas.pixels / 2.1:
             self.canvas.line(x, y, theme().pen(ink, 1.2))
