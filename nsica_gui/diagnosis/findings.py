@@ -55,7 +55,7 @@ class Findings(QObject):
 
     def _refresh(self) -> None:
         """Speak once for each recording, so that a dismissed banner stays away in reruns."""
-        window, outcome = self._window, self._window.model.outcome
+        outcome = self._window.model.outcome
         if outcome is None or outcome.material.is_growing:
             return
         if not isinstance(outcome.experiment.input, FileInput):

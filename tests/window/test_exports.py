@@ -12,6 +12,7 @@ import pytest
 import soundfile
 from PySide6.QtGui import QGuiApplication, QImage
 
+from nsica.errors import InputError
 from nsica.export import bundle
 from nsica_gui.saving import pictures
 from tests.window.dialogs import answering, choose_file, replying
@@ -129,10 +130,13 @@ def test_a_picture_given_its_suffix_replaces_nothing_unasked(window, tmp_path, m
     assert QImage(str(tmp_path / "plot.png")).width() == window.timeline.view.width()
 
 
-def test_the_command_draws_a_panel_as_svg_and_names_the_panels(tmp_path):
+def test_the_command_draws_a_panel_as_svg(tmp_path):
     command = [sys.executable, "-m", "nsica_gui", "--method", "natural-gradient", "--snapshot"]
     subprocess.run([*command, tmp_path / "a.svg", "--panel", "mixtures"], check=True)
     words = [text.text for text in ElementTree.parse(tmp_path / "a.svg").iter(f"{SVG}text")]
     assert "Mixtures" in words and "Outputs" not in words
-    refused = subprocess.run([*command, tmp_path / "b.svg", "--panel", "no"], capture_output=True)
-    assert refused.returncode == 2 and b"events" in refused.stderr
+
+
+def test_a_wrong_panel_is_answered_with_the_right_ones(window):
+    with pytest.raises(InputError, match=r"spectrogram.*events"):
+        pictures.reveal(window, "nothing")
