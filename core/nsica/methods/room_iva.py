@@ -95,7 +95,7 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         return RoomPosterior(seating, columns, ard, seating.heard, used, first, tail)
 
     def step(self, prior: RoomPosterior, frame: Frame) -> Step[RoomPosterior]:
-        seating = prior.seating.update(self._onsets(frame), self._pace)
+        seating = prior.seating.update(self._onsets(frame, prior.seating), self._pace)
         sensors = prior.sensors
         if not prior.seating.seated.any():
             sensors = most_distinct(frame.padded, self._size)
@@ -185,9 +185,10 @@ class RoomIva(OnlineMethod[RoomSettings, RoomPosterior]):
         count = min(round(self.layout.rate / 2 / hertz), len(self._omega) // 4)
         return Bands(len(self._omega), max(1, count) + 1)
 
-    def _onsets(self, frame: Frame) -> Onsets:
+    def _onsets(self, frame: Frame, before: Seating) -> Onsets:
         reach = max(LEAST_DELAY_SAMPLES, self.settings.longest_delay * self.layout.rate)
-        return Onsets(Cells.of(self._short.analyse(frame.padded, frame.margin)), reach)
+        cells = Cells.of(self._short.analyse(frame.padded, frame.margin))
+        return Onsets(cells, reach, before.spectrum)
 
     def _cells(self, frame: Frame, sensors: Array) -> Cells:
         cells = Cells.of(self._long.analyse(frame.padded[:, sensors], frame.margin))

@@ -19,6 +19,8 @@ SCATTERED_SUPPORT, PEAKED_SUPPORT = 0.15, 0.6
 USUAL_FRAME_SECONDS = 0.25
 """Shorter frames hold less evidence each."""
 ENOUGH_EVIDENCE = 0.045
+EVIDENCE_PER_SUPPORT = 2.0
+"""A strong reflection can pass for a newcomer, so a source that spoke just now is hard to oust."""
 PRESENT_SHARE = 0.5
 """How much this frame counts beside the earlier ones in who was heard of late."""
 WALK_SECONDS = 0.75
@@ -96,4 +98,8 @@ def find_vacancy(
         return is_free and bool(was_there), is_free and not occupant.is_settled(onsets), -lately, m
 
     place = max(claim(m, occupant) for m, occupant in enumerate(occupants) if occupant)[-1]
-    return place if place in yielding else None
+    if place not in yielding:
+        return None
+    leaving = yielding[place]
+    needed = EVIDENCE_PER_SUPPORT * leaving.earlier * leaving.is_settled(onsets)
+    return place if newcomer.evidence >= needed else None

@@ -23,6 +23,7 @@ class Seating:
     arrived: Array  # (M,) bool: seated in the last frame
     jumped: Array  # (M,) bool: and had been settled elsewhere
     waiting: Newcomer | None = None
+    spectrum: Array | None = None  # of the onsets, while a source was heard
 
     @classmethod
     def empty(cls, outputs: int) -> "Seating":
@@ -107,7 +108,8 @@ class Seating:
             else:
                 break
             near[place], heard[place], waiting = nearness, True, None
-        return Seating(tuple(occupants), heard, arrived, jumped, waiting)
+        spectrum = onsets.spectrum if heard.any() else self.spectrum
+        return Seating(tuple(occupants), heard, arrived, jumped, waiting, spectrum)
 
 
 def _nearness(onsets: Onsets, occupants: list[Occupant | None]) -> Array:

@@ -19,6 +19,8 @@ HALO_WIDTH = 3.0
 INVERTED_PEAK = 0.8
 """A trough of the correlation beats a peak only by a clear margin: most sensors share a sign."""
 CLIMBS = 3
+SPECTRUM_STEP = 0.2
+"""By one frame's spectrum alone, a hiss would set seats far apart that are all but one."""
 DRY_TIGHTNESS = 0.9
 """Even without echoes, cells that two sources share scatter a little."""
 ECHO_SLOPE = 1.0
@@ -45,13 +47,17 @@ class Seat:
 class Onsets:
     """The cells of a frame where sound has just risen, so that its echoes have not yet come."""
 
-    def __init__(self, cells: Cells, longest_delay: float) -> None:
+    def __init__(self, cells: Cells, longest_delay: float, usual: Array | None = None) -> None:
+        """`usual` is the `spectrum` of the frames before; `longest_delay` is in samples."""
         echo = cells.power[:-1].copy()
         for window in range(1, len(echo)):
             np.maximum(echo[window], ECHO_DECAY * echo[window - 1], out=echo[window])
         rise = np.maximum(STEADY_WEIGHT, 1 - ONSET_RISE * echo / (cells.power[1:] + TINY))
         weights = cells.weights[1:] * rise
         self.weights = (weights / (weights.sum() + TINY)).astype(np.float32)
+        self.spectrum = self.weights.sum(axis=0)
+        if usual is not None:
+            self.spectrum = usual + SPECTRUM_STEP * (self.spectrum - usual)
         self.directions = cells.directions[1:].astype(np.complex64)
         self.omega = np.linspace(0, np.pi, weights.shape[1])
         self.longest_delay = longest_delay
@@ -84,9 +90,9 @@ class Onsets:
         return float(np.clip(ECHO_SLOPE * (DRY_TIGHTNESS - tightness), *ECHO_RANGE))
 
     def distance(self, one: Seat, other: Seat) -> float:
-        """The squared sine of the angle between two seats' columns, where this frame has sound."""
+        """The squared sine of the angle between two seats' columns, over the recent spectrum."""
         overlap = (one.column(self.omega) * other.column(self.omega).conj()).sum(axis=0)
-        return float(self.weights.sum(axis=0) @ (1 - squared(overlap)))
+        return float(self.spectrum @ (1 - squared(overlap)))
 
     def propose(self, explained: Array) -> Seat:
         """The peak of the cross-correlation of unexplained onsets, moved to the nearest mode."""
