@@ -5,6 +5,8 @@ import mmap
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from nsica.aliases import Array, Progress
 
 BLOCK_VALUES = 2**18
@@ -23,6 +25,14 @@ def excerpt(array: Array, start: int, rows: int) -> Array:
     copy = array[start : start + rows].copy()
     release(array)
     return copy
+
+
+def survey(array: Array, rows: int, pieces: int) -> Array:
+    """The whole array if it has at most `rows` rows, or else that many in evenly spaced pieces."""
+    if len(array) <= rows:
+        return array
+    starts = np.linspace(0, len(array) - rows // pieces, pieces).astype(int)
+    return np.concatenate([excerpt(array, start, rows // pieces) for start in starts])
 
 
 def release(array: Array) -> None:

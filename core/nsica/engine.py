@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nsica.aliases import Array, Progress, ignore_progress
+from nsica.blocks import survey
 from nsica.conditioning import Conditioning
 from nsica.diagnose.events import Follower, find_events
 from nsica.errors import InputError
@@ -17,6 +18,10 @@ from nsica.methods.base import BatchMethod, Frame, Layout, OnlineMethod
 from nsica.recording import require_supported
 from nsica.records import FrameRecord
 from nsica.settings import Settings
+
+BATCH_VALUES = 2**22
+"""A batch method learns a longer recording from evenly spaced pieces of this size in all."""
+BATCH_PIECES = 64
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class Engine:
     def start(self, samples: Array, progress: Progress = ignore_progress) -> State:
         """The state before the first frame. Only a batch method is shown `samples`."""
         if isinstance(self.method, BatchMethod):
+            samples = survey(samples, BATCH_VALUES // self.layout.sensors, BATCH_PIECES)
+            samples = np.asarray(samples, np.float64)
             conditioning = Conditioning.of_whole(samples)
             prior = self.method.fit(conditioning.apply(samples), progress)
         else:

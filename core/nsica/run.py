@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from nsica.aliases import Array, Progress, ignore_progress
+from nsica.blocks import release
 from nsica.engine import Engine, FrameDetail, State
 from nsica.errors import InputError
 from nsica.history import History
@@ -17,6 +18,7 @@ from nsica.records import FrameRecord
 from nsica.settings import Model, Settings, declarations
 
 MAX_CHECKPOINTS = 512
+RELEASE_FRAMES = 16
 
 
 class Fork(Model):
@@ -65,6 +67,8 @@ class Run:
         self._remember(state)
         self.history.append(record)
         self._state = following
+        if following.index % RELEASE_FRAMES == 0:
+            release(self.recording.samples)
         return record
 
     def finish(self, progress: Progress = ignore_progress) -> "Run":

@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import nsica
+from nsica import engine
 from nsica import run as run_module
 from nsica import spool as spool_module
 from nsica.methods import make_settings
@@ -100,3 +103,18 @@ def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, monkeypat
 def test_bad_input_is_refused_with_its_cause(x, rate, settings, cause):
     with pytest.raises(nsica.InputError, match=cause):
         nsica.separate(x, rate, **settings)
+
+
+def test_a_batch_method_learns_a_long_recording_from_pieces(monkeypatch):
+    monkeypatch.setattr(engine, "BATCH_VALUES", 2**14)
+    rng = np.random.default_rng(0)
+    sources = rng.laplace(size=(400_000, 2)) * (np.arange(400_000) > [[0], [200_000]]).T
+    x = (sources @ [[1, 0.4], [0.5, 1]]).astype(np.float32)
+    run = Run(Recording.from_array(x, 8000), "natural-gradient", make_settings("natural-gradient"))
+    tracemalloc.start()
+    run.advance()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes
+    correlation = np.corrcoef(sources.T, run.finish().history.view().sources.T)[:2, 2:]
+    assert abs(correlation).max(axis=1).min() > 0.99

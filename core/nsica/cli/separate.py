@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from nsica.aliases import Progress
-from nsica.blocks import in_blocks
 from nsica.cli.common import (
     Parser,
     add_input_options,
@@ -17,12 +15,9 @@ from nsica.cli.flags import add_setting_flags, given_settings
 from nsica.diagnose.checkup import check
 from nsica.export import KINDS, Outcome, export, planned_paths, require_free
 from nsica.files import load
-from nsica.history import History, HistoryView
 from nsica.methods import DEFAULT_METHOD, METHODS, ROOM_METHOD, make_settings, method_class
-from nsica.planning import Plan, plan
-from nsica.recording import Recording
+from nsica.planning import plan
 from nsica.run import Run
-from nsica.stream import Separator
 
 _ALWAYS = ("frames", "events", "labels")
 _EXTRAS = ("signals", "npz", "script")
@@ -68,15 +63,14 @@ def execute(args: argparse.Namespace) -> None:
         recording = load(request, progress)
     checkup = check(recording)
     chosen = plan(checkup, recording.rate, args.method, **values)
-    stream = Separator(recording.rate, recording.sensors, chosen.method, **dict(chosen.settings))
-    require_free(planned_paths(args.out, kinds, stream.engine.layout.outputs), args.overwrite)
+    run = Run(recording, chosen.method, chosen.settings)
+    require_free(planned_paths(args.out, kinds, run.engine.layout.outputs), args.overwrite)
 
     findings = (f"{found.kind}: {found.message}" for found in checkup.findings)
     for remark in filter(None, [*recording.notes, *findings, chosen.reason]):
         say(remark)
     with progress_bar("Separating") as progress:
-        view = _separate(recording, stream, chosen, progress)
-    outcome = Outcome(recording, view, chosen.method, chosen.settings, origin=request)
+        outcome = Outcome.of(run.finish(progress), request)
     with progress_bar("Writing") as progress:
         paths = export(outcome, args.out, kinds, args.overwrite, progress)
     _report(outcome, paths, args)
@@ -85,22 +79,6 @@ def execute(args: argparse.Namespace) -> None:
 def _kinds(args: argparse.Namespace) -> list[str]:
     asked = [kind for name in args.export for kind in (_EXTRAS if name == "all" else [name])]
     return [args.format, *_ALWAYS, *(["scores"] if args.truth else []), *asked]
-
-
-def _separate(
-    recording: Recording, stream: Separator, chosen: Plan, progress: Progress
-) -> HistoryView:
-    if stream.engine.is_batch:  # only a Run reports the progress of a fit
-        return Run(recording, chosen.method, chosen.settings).finish(progress).history.view()
-    layout = stream.engine.layout
-    history = History(layout, recording.samples.dtype)
-    for block in in_blocks(recording.samples, 4 * layout.frame_length):
-        for record in stream.push(block):
-            history.append(record)
-        progress(len(history) * layout.frame_length / len(recording.samples))
-    for record in stream.flush():
-        history.append(record)
-    return history.view()
 
 
 def _report(outcome: Outcome, paths: list[Path], args: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nsica.aliases import Array, Progress, ignore_progress
-from nsica.blocks import excerpt, in_blocks
+from nsica.blocks import in_blocks, survey
 from nsica.diagnose import levels
 from nsica.diagnose.lags import Lag, find_lag
 from nsica.methods import ROOM_METHOD
@@ -69,11 +69,8 @@ def check(recording: Recording, progress: Progress = ignore_progress) -> Checkup
 
 def _survey(samples: Array) -> Array:
     """(channels, samples): the whole of a short recording, or excerpts of a long one."""
-    if samples.size > SURVEY_VALUES:
-        rows = SURVEY_VALUES // (_EXCERPTS * samples.shape[1])
-        starts = np.linspace(0, len(samples) - rows, _EXCERPTS).astype(int)
-        samples = np.concatenate([excerpt(samples, start, rows) for start in starts])
-    return np.ascontiguousarray(samples.T)
+    rows = SURVEY_VALUES // samples.shape[1]
+    return np.ascontiguousarray(survey(samples, rows, _EXCERPTS).T)
 
 
 def _every_block(samples: Array, progress: Progress) -> Iterator[Array]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from nsica.aliases import Array, Progress
+from nsica.blocks import survey
 from nsica.inspection import Snapshot, SourceView, Update
 from nsica.methods.base import BatchMethod, Frame, Step
 from nsica.priors import PriorOptions, SourcePrior
@@ -58,7 +59,8 @@ class BatchIca(BatchMethod[S, Learned]):
         return None
 
     def fit(self, samples: Array, progress: Progress) -> Learned:
-        given, layout, signals = self.settings, self.layout, _excerpt(samples)
+        given, layout = self.settings, self.layout
+        signals = np.array(survey(samples, PIECES * PIECE_LENGTH, PIECES).T, np.float64, order="C")
         length = len(signals.T)
         blocks = Blocks.of(length, layout.rate)
         cosines = blocks.analyse(signals)
@@ -134,11 +136,3 @@ class BatchIca(BatchMethod[S, Learned]):
     def _applied_prior(self, learned: Learned) -> SourcePrior[Any]:
         options = self.settings.prior_options(self.layout.outputs, learned.sparse)
         return self.source_prior(replace(options, learns=False))
-
-
-def _excerpt(samples: Array) -> Array:
-    """(N, L) all the samples, or evenly spaced pieces of a long recording."""
-    if len(samples) > PIECES * PIECE_LENGTH:
-        starts = np.linspace(0, len(samples) - PIECE_LENGTH, PIECES).astype(int)
-        samples = np.concatenate([samples[start : start + PIECE_LENGTH] for start in starts])
-    return np.array(samples.T, np.float64, order="C")
