@@ -34,17 +34,23 @@ class Jump:
     odds: dict[int, float]  # the outputs that may have jumped to it
 
 
-def propose(
-    carried: Hypothesis, sightings: Sightings, newcomer: Newcomer
-) -> tuple[Hypothesis, list[Jump]]:
+@dataclass(frozen=True)
+class Proposal:
+    hypothesis: Hypothesis
+    jumps: tuple[Jump, ...] = ()
+    overflows: bool = False  # a clear lead sounds while every output is seen elsewhere
+
+
+def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Proposal:
     """Give leads to the outputs that expect them or are vacant; list the rest as possible jumps."""
     outputs, grid, times = len(carried.known), sightings.grid, sightings.times
     weights = knot_weights(grid)
     columns = carried.path.columns(weights)
     own, is_stray = _claim(sightings, columns, carried.path.variance(weights), carried.known)
     hypothesis, jumps, taken = carried, [], np.zeros(outputs, bool)
+    overflows = False
     for _ in range(outputs + 1):
-        if is_stray.sum() < LEAST_SIGHTINGS or taken.all():
+        if is_stray.sum() < LEAST_SIGHTINGS:
             break
         lead = best_lead(sightings.take(is_stray), sightings)
         line = lead.columns(grid)
@@ -62,16 +68,17 @@ def propose(
         expected, jumped = _odds(carried, lead) * free * ~taken
         expected *= np.exp(-np.minimum(earlier, 30) / 2)
 
-        middle = min(np.searchsorted(grid, lead.time), len(grid) - 1)
+        middle = int(abs(grid - lead.time).argmin())
         blend = _may_be_blend(line[middle], columns[middle, elsewhere.any(axis=0)])
         if blend and len(fresh) < max(LEAST_BLENDED, BLENDED_SHARE * during.sum()):
             expected[:] = 0  # only a jump remains, and that has to prove itself
+        is_clear = len(fresh) > max(LEAST_CLEAR, CLEAR_SHARE * len(sightings))
+        is_apart = abs(columns[middle] @ line[middle]).max() < np.cos(HALO)
+        overflows |= bool(is_clear and is_apart and meanwhile.min() >= LEAST_SIGHTINGS)
         has_room = hypothesis.known.sum() < len(lead.column)
         if has_room and _may_be_blend(line[middle], columns[middle, hypothesis.known]):
             # A vacant column waits at right angles, and finds a true newcomer by itself.
-            expected[~hypothesis.known] *= len(fresh) > max(
-                LEAST_CLEAR, CLEAR_SHARE * len(sightings)
-            )
+            expected[~hypothesis.known] *= is_clear
         if max(expected.max(), jumped.max()) == 0:
             continue
         if expected.max() < jumped.max():
@@ -83,7 +90,7 @@ def propose(
         taken[output], columns[:, output] = True, line
         own[:, output] |= along
         hypothesis = _assign(hypothesis, output, lead, newcomer)
-    return hypothesis, jumps
+    return Proposal(hypothesis, tuple(jumps), overflows)
 
 
 def _assign(hypothesis: Hypothesis, output: int, lead: Lead, newcomer: Newcomer) -> Hypothesis:

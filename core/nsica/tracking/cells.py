@@ -24,7 +24,6 @@ GATE = 0.8
 Otherwise a silent source's column would be pulled onto its neighbour."""
 GATE_REACH = 3  # cells on either side
 LONE_TONE = 0.1  # a cell passes alone if it falls short of a whole share by this much less
-DOMINANCE = 0.5  # of every other source's variance
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Gate:
     """
 
     share: float
+    dominance: float  # the least ratio of the source's variance to any other's
     floor: float  # further noise
     blur: Array  # (B, M) further blur
 
@@ -94,7 +94,9 @@ def infer(
     _pass_over_blocks(
         (blocks.cells, np.ascontiguousarray(columns), blur, floor),
         np.ascontiguousarray(prior.variances),
-        (gate.share, gate.floor, np.ascontiguousarray(gate.blur)) if gate else (0.0, 0.0, blur),
+        (gate.share, gate.dominance, gate.floor, np.ascontiguousarray(gate.blur))
+        if gate
+        else (0.0, 0.0, 0.0, blur),
         (means, shares, unexplained, noise, determinants, misfit),
         (gradient, information, support),
     )
@@ -113,6 +115,7 @@ def infer(
 def _pass_over_blocks(given: tuple, variances: Array, gate: tuple, out: tuple, told: tuple) -> None:
     cells, columns, blur, floor = given
     means, shares, unexplained, noise, determinants, misfit = out
+    least_share, dominance, gate_floor, gate_blur = gate
     gradient, information, support = told
     count, components, sensors, width = cells.shape
     outputs = columns.shape[1]
@@ -131,9 +134,9 @@ def _pass_over_blocks(given: tuple, variances: Array, gate: tuple, out: tuple, t
             for k in range(width):
                 excess[m, k] = excess[m, k] / (shares[b, m, k] + 1e-6) - 1
         for m in range(outputs):
-            passed = _gate(m, shares[b, m], v, n, gate[0], gate[1], gate[2][b])
-            if outputs > sensors:
-                _keep_dominant(m, v, passed)
+            passed = _gate(m, shares[b, m], v, n, least_share, gate_floor, gate_blur[b])
+            if dominance:
+                _keep_dominant(m, v, dominance, passed)
             support[b, m] = passed.sum()
             column_gradient(m, a, n, passed, inverse, means[b], residual, gradient[b, m])
             discount_variances(m, a, v, n, passed, inverse, excess, components, gradient[b, m])
@@ -156,8 +159,8 @@ def _gate(m: int, g: Array, v: Array, n: Array, least: float, floor: float, blur
 
 
 @compiled
-def _keep_dominant(m: int, v: Array, passed: Array) -> None:
+def _keep_dominant(m: int, v: Array, dominance: float, passed: Array) -> None:
     """With more sources than sensors, a column can mimic any blend of the others."""
     for j in range(len(v)):
         for k in range(len(passed)):
-            passed[k] *= j == m or v[m, k] > DOMINANCE * v[j, k]
+            passed[k] *= j == m or v[m, k] > dominance * v[j, k]

@@ -1,5 +1,6 @@
 """Fits one hypothesis to one frame: source variances and Fisher steps on the paths, in turn."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -32,9 +33,10 @@ class Fit:
         noise: float,
         refit: Callable[[CellPosterior], CellPrior],
         bend_limits: tuple[float, float],
+        dominance: float,
     ) -> None:
         self.hypothesis, self.blocks, self.noise = hypothesis, blocks, noise
-        self._refit, self._bend_limits = refit, bend_limits
+        self._refit, self._bend_limits, self._dominance = refit, bend_limits, dominance
         self.weights = knot_weights(blocks.times)
         self._steady, self._slopes = blocks, velocity_weights(blocks.times)
         self.owners = np.arange(len(blocks.times))[:, None], hypothesis.owners(blocks.times)
@@ -45,6 +47,7 @@ class Fit:
         self._faint = FAINT * float(power.mean()) / blocks.cells.shape[2]
         self.floor = np.full(power.shape, self.noise)
         self.cell_prior = CellPrior((power + noise)[:, None] * self._presence()[:, :, None])
+        self._first_prior = self.cell_prior
         self.inference = self._infer(self.columns, np.full_like(self.blur, FIRST_BLUR))
 
     def refit_sources(self) -> None:
@@ -66,7 +69,9 @@ class Fit:
         """One step of Fisher scoring. Returns whether paths and sources have come to rest."""
         before = self.inference.sources.means.ravel()
         self.inference = self._infer(
-            self.columns, np.minimum(self.blur, STEP_BLUR), Gate(GATE, self._faint, self.blur)
+            self.columns,
+            np.minimum(self.blur, STEP_BLUR),
+            Gate(GATE, self._dominance, self._faint, self.blur),
         )
         evidence = self.inference.evidence
         assert evidence is not None
@@ -103,6 +108,14 @@ class Fit:
         """(B,) with the sources' variances as they stand, at these or other (B, M, N) columns."""
         inference = self.inference if columns is None else self._infer(columns, self.blur)
         return inference.log_likelihood(self.blocks)
+
+    def up_to_date(self) -> "Fit":
+        """A copy whose last pass reflects every update so far, for those who watch."""
+        fit = copy.copy(self)
+        if fit.cell_prior is fit._first_prior:
+            fit.refit_sources()
+        fit.filter_sources()
+        return fit
 
     def terms(self) -> dict[str, float]:
         """The objective at the last pass, in nats."""

@@ -37,16 +37,17 @@ class Newcomer:
 
     xi: float
     bend: float
+    still: float = STILL
 
     def at(self, columns: Array, others: Path) -> PathPrior:
         """Without a lead, a column is taken to move no more than the others do."""
-        speed = np.max(others.knots[:, 3] ** 2, initial=STILL * self.xi)
-        return ColumnBelief.unknown(columns, speed, STILL * self.bend).predict()
+        speed = np.max(others.knots[:, 3] ** 2, initial=self.still * self.xi)
+        return ColumnBelief.unknown(columns, speed, self.still * self.bend).predict()
 
     def along(self, lead: Lead, like: Array) -> tuple[PathPrior, Path]:
         """A vague prior and the lead as a first guess, with the sign that is nearer to `like`."""
         column = np.copysign(1, lead.column @ like) * lead.column
-        doubt = np.clip(4 * lead.velocity_variance, STILL * self.xi, self.xi)
+        doubt = np.clip(4 * lead.velocity_variance, self.still * self.xi, self.xi)
         xi = lead.velocity @ lead.velocity + doubt
         prior = ColumnBelief.unknown(column[None], xi, self.bend).predict()
         return prior, follow(prior.expected(), lead)

@@ -15,6 +15,7 @@ from nsica.priors.ard import ARD_FACTOR, Ard
 from nsica.records import PATH_POINTS, FrameRecord
 from nsica.shorttime import ShortTime, quick_hop
 from nsica.tracking import graph
+from nsica.tracking.association import Proposal, propose
 from nsica.tracking.fit import Fit
 from nsica.tracking.hypotheses import Hypothesis, Newcomer
 from nsica.tracking.model import Blocks, SourceModel
@@ -32,6 +33,10 @@ LONGEST_STRIDE = 0.25
 NEWCOMER_XI = 0.5
 LEAST_BEND, MOST_BEND = 1e-6, 5.0
 OVERTURE = 3e3  # a frame this much louder than all before shows that they held only background
+CROWDED_SECONDS = 4.0
+# How far a source must stand over each other one in a cell that counts as evidence: with more
+# outputs than sensors, and with more sources than outputs.
+DOMINANCE, CROWDED_DOMINANCE = 0.5, 30.0
 FIRST_SUPPORT = 20  # cells that must pass the gate before a column counts as seen
 LEVEL_SECONDS = 2.5
 AUDIBLE = 2e-3  # of a source's usual power
@@ -51,6 +56,7 @@ class OlgpPosterior(Generic[T]):
     noise: NoiseFloor
     ard: Ard
     sources: T
+    crowded: float = 0.0  # seconds for which more sources than outputs are taken to sound
 
 
 class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
@@ -75,6 +81,8 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         seconds = min(layout.frame_seconds, LONGEST_STRIDE)
         bend = settings.path_bend * seconds**3
         self.newcomer = Newcomer(NEWCOMER_XI * seconds**2, bend)
+        if not settings.restarts:  # then no lead will tell that a column moves
+            self.newcomer = replace(self.newcomer, still=1.0)
         limits = (LEAST_BEND * seconds**3, max(bend, MOST_BEND * seconds**3))
         self.bend_limits = limits if settings.learn_bend else (bend, bend)
 
@@ -113,28 +121,41 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         expected = prior.columns.predict()
         known = prior.known & (noise.loudest < OVERTURE * prior.noise.loudest)
         carried = Hypothesis(expected, expected.expected(), known)
+        proposal = Proposal(carried)
+        # No patch of a white spectrogram belongs to one source.
+        if self.settings.restarts and not spectrogram.is_white:
+            proposal = propose(carried, Sightings.of(spectrogram, noise.variance), self.newcomer)
+
+        # With more sources than outputs, an output would hop to another source in every pause.
+        crowded = prior.crowded - self.layout.frame_seconds + CROWDED_SECONDS * proposal.overflows
+        crowded = min(max(crowded, 0.0), 10 * CROWDED_SECONDS)
+        if crowded:
+            proposal = replace(proposal, jumps=())
+
+        search = self._search(prior, frame, blocks, noise.variance, crowded > 0)
+        yield Update(
+            graph.NOISE, lambda: self._snapshot(search.begin(search.place_vacant(carried)))
+        )
+        for factor, fit in search.run(proposal):
+            yield Update(factor, partial(self._snapshot, fit))
+        posterior, record = self._conclude(prior, fit, noise, carried)
+        yield Update(ARD_FACTOR, partial(self._snapshot, fit))
+        return replace(posterior, crowded=crowded), record
+
+    def _search(
+        self, prior: OlgpPosterior[T], frame: Frame, blocks: Blocks, noise: float, is_crowded: bool
+    ) -> Search:
         refit = partial(self.sources.refit, prior.sources)
-        search = Search(
-            lambda hypothesis: Fit(hypothesis, blocks, noise.variance, refit, self.bend_limits),
-            lambda hypothesis: place_vacant(
-                hypothesis, frame.padded, noise.variance, self.newcomer
-            ),
+        dominance = DOMINANCE * (self.layout.outputs > self.layout.sensors)
+        if is_crowded:
+            dominance = CROWDED_DOMINANCE
+        return Search(
+            lambda hypothesis: Fit(hypothesis, blocks, noise, refit, self.bend_limits, dominance),
+            lambda hypothesis: place_vacant(hypothesis, frame.padded, noise, self.newcomer),
             self.newcomer,
             self.sources.factor,
             self.settings.sweeps,
         )
-        yield Update(
-            graph.NOISE, lambda: self._snapshot(search.begin(search.place_vacant(carried)))
-        )
-
-        # No patch of a white spectrogram belongs to one source.
-        is_scouting = self.settings.restarts and not spectrogram.is_white
-        sightings = Sightings.of(spectrogram, noise.variance) if is_scouting else None
-        for factor, fit in search.run(carried, sightings):
-            yield Update(factor, partial(self._snapshot, fit))
-        concluded = self._conclude(prior, fit, noise, carried)
-        yield Update(ARD_FACTOR, partial(self._snapshot, fit))
-        return concluded
 
     def _spectrogram(self, frame: Frame, blocks: Blocks) -> Blocks:
         """For the noise and the scout. The source model may have made the same one already."""
@@ -151,7 +172,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
     def _snapshot(self, fit: Fit) -> Snapshot:
         centre = np.array([0.5])
         columns = fit.path.columns(knot_weights(centre))[0, fit.hypothesis.owners(centre)[0]]
-        return Snapshot(self._terms(fit), columns.T)
+        return Snapshot(self._terms(fit.up_to_date()), columns.T)
 
     def _terms(self, fit: Fit) -> dict[str, float]:
         steps = fit.blocks.weight * fit.blocks.cells.size / self.layout.sensors
@@ -180,7 +201,9 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         usual = prior.level * carried.known
         active = known & (power > np.maximum(AUDIBLE * usual, ABOVE_NOISE * noise.variance))
         kept = np.exp(-seconds / LEVEL_SECONDS) * (usual > 0)
-        level = np.where(active | is_heard, kept * usual + (1 - kept) * power, usual)
+        # Outputs that cancel each other, where columns meet, say nothing of a source's level.
+        plausible = np.minimum(power, self.layout.sensors * noise.loudest)
+        level = np.where(active | is_heard, kept * usual + (1 - kept) * plausible, usual)
 
         unit = path[PATH_POINTS // 2]
         doubt = ((1 - cells.shares[:own]) * cells.prior.variances[:own]).mean(axis=(0, 2))
@@ -188,7 +211,9 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         ard = prior.ard.predict().update(moments)
         memory, traces = self.sources.learn(prior.sources, cells)
 
-        unlucky = fit.log_likelihood(carried.path.columns(fit.weights))
+        # A column that was never seen raised no expectation.
+        foreseen = np.where(carried.known[:, None], carried.path.columns(fit.weights), fit.columns)
+        unlucky = fit.log_likelihood(foreseen)
         lost = (fit.log_likelihood() - unlucky)[:own].sum()
         record = FrameRecord(
             sources,

@@ -7,11 +7,11 @@ import numpy as np
 
 from nsica.inspection import Factor
 from nsica.tracking import graph
-from nsica.tracking.association import Jump, propose
+from nsica.tracking.association import Jump, Proposal
 from nsica.tracking.fit import Fit
 from nsica.tracking.hypotheses import Hypothesis, Newcomer, with_jump
 from nsica.tracking.path import knot_weights
-from nsica.tracking.scout import Lead, Sightings
+from nsica.tracking.scout import Lead
 
 # A rival must gain this much, and this share of the cells must speak for its new column.
 RIVAL_NATS = 60.0
@@ -31,19 +31,15 @@ class Search:
     source_factor: Factor
     sweeps: int
 
-    def run(self, carried: Hypothesis, seen: Sightings | None) -> Iterator[Stage]:
+    def run(self, proposal: Proposal) -> Iterator[Stage]:
         """Yield after every update that is kept. The last fit is the best."""
-        hypothesis, jumps = carried, list[Jump]()
-        if seen is not None:
-            hypothesis, jumps = propose(carried, seen, self.newcomer)
-        fit = self.begin(self.place_vacant(hypothesis))
-        if hypothesis is not carried:
-            yield graph.LEADS, fit
+        fit = self.begin(self.place_vacant(proposal.hypothesis))
+        yield graph.LEADS, fit
         yield from self._sweep(fit)
         if (rival := self._one_more_source(fit)) is not None:
             fit = rival
             yield graph.RESTART, fit
-        for jump in jumps:
+        for jump in proposal.jumps:
             if (rival := self._best_jump(fit, jump)) is not None:
                 fit = rival
                 yield graph.RESTART, fit

@@ -9,7 +9,7 @@ class OlgpSettings(Settings):
     sweeps: int = setting(
         12,
         "Sweeps",
-        "The most rounds of updates in a frame. They stop early once paths and sources are at rest.",
+        "The most rounds of updates in a frame. They stop once paths and sources are at rest.",
         low=1,
         high=50,
     )
