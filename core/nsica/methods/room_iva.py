@@ -33,7 +33,7 @@ ACTIVITY_BAND_HZ = 350
 ENVELOPE_BAND_HZ = 100
 HEARD_COUNT, QUIET_COUNT = 0.5, 0.01
 """Pseudo-counts of a source in each band's activity, by what the onsets showed of it."""
-QUIET_PRESENCE, EMPTY_PRESENCE = 0.2, 1e-4
+QUIET_PRESENCE, EMPTY_PRESENCE = 0.2, 0.05
 """A silent output would otherwise be handed the others' echoes."""
 STRIDE_RATE = 0.03
 """A seat that moves this far a second forgets its columns by a further factor e in each frame."""

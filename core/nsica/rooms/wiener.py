@@ -27,8 +27,7 @@ def images(cells: Cells, columns: Columns, presence: Array, bands: Bands, sensor
         variances = presence[:, None] * mixed + TINY
         return variances, np.einsum("tmf,mnf->tnf", variances, leaks)
 
-    claims = presence[:, None, None] * leaks
-    variances, totals = settle(np.einsum("mnf,tnf->tmf", claims / claims.sum(axis=0), power))
+    variances, totals = settle(np.einsum("mnf,tnf->tmf", leaks / leaks.sum(axis=0), power))
     filtered = variances**2 * np.einsum("mnf,tnf->tmf", leaks**2, power / totals**2)
     variances, totals = settle(filtered)
     return variances * np.einsum("mnf,tnf->tmf", leaks * columns.mixing[sensors], demixed / totals)
