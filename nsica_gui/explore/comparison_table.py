@@ -27,7 +27,9 @@ COLUMNS = {
 
 class ComparisonTable(QTreeWidget):
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setAllColumnsShowFocus(True)
         self.setAccessibleName("Methods and their scores")
         self.setMinimumHeight(120)
         self.setHeaderLabels(["Method", *(title for title, _ in COLUMNS.values())])
@@ -79,6 +81,9 @@ class ComparisonTable(QTreeWidget):
                 )
         self._arrange([*standings, *(name for name in self.rows if name not in standings)])
 
+    def sizeHintForColumn(self, column: int) -> int:
+        return super().sizeHintForColumn(column) + (10 if column else 0)  # numbers need air
+
     def _arrange(self, names: list[str]) -> None:
         current = self.currentItem()
         with QSignalBlocker(self):
@@ -86,7 +91,7 @@ class ComparisonTable(QTreeWidget):
                 if (now := self.indexOfTopLevelItem(self.rows[name])) != at:
                     self.takeTopLevelItem(now)
                     self.insertTopLevelItem(at, self.rows[name])
-            if current is not self.currentItem():
+            if current is not None and current is not self.currentItem():
                 self.setCurrentItem(current)
 
 

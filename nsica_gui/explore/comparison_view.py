@@ -79,6 +79,7 @@ class ComparisonView(Scroller):
         self.runner.changed.connect(self._on_runner)
         self.writer.succeeded.connect(self._on_written)
         self.table.currentItemChanged.connect(self._on_chosen)
+        self.table.header().sectionResized.connect(self._fit_table)
         self.table.itemActivated.connect(self._open)
         self.mixture.activated.connect(self._on_chosen)
         self._listening.changed.connect(self._show_players)
@@ -126,7 +127,6 @@ class ComparisonView(Scroller):
         comparison = self.comparison
         self._drawn = len(comparison.attempts) if comparison else 0
         self.table.show_results(comparison)
-        self._fit_table()
         if self._drawn and self.table.chosen is None:
             self.table.setCurrentItem(self.table.topLevelItem(0))  # type: ignore[arg-type]
         self.mixture.setVisible(self.mixture.count() > 1)
@@ -152,8 +152,8 @@ class ComparisonView(Scroller):
             details = [f"{v.claim.text} Here: {v.detail}" for v in judged if v.result == "differs"]
             if judged:
                 lines.append(
-                    f"{len(details)} of {len(judged)} rankings differ from the paper's; "
-                    "the report gives each."
+                    f"Of the paper's rankings, {len(judged) - len(details)} hold here and "
+                    f"{len(details)} do not. The report says which."
                 )
         self.caption.setText(" ".join(lines))
         self.caption.setToolTip(tooltip("\n\n".join(details)))
@@ -184,7 +184,8 @@ class ComparisonView(Scroller):
     def _show_players(self) -> None:
         tracks = self._tracks()
         while len(self.players) < len(tracks):
-            button = named(QToolButton(checkable=True))
+            button = named(QToolButton())
+            button.setCheckable(True)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             button.clicked.connect(partial(self._toggle, len(self.players)))
             self._player_grid.addWidget(button, *divmod(len(self.players), PLAYERS_IN_A_ROW))

@@ -26,7 +26,7 @@ from nsica_gui.model import Workbench
 from nsica_gui.theme import appearance, blend, theme
 from nsica_gui.widgets import Scroller, label, named
 
-COLUMNS = 50
+COLUMNS = 46
 
 
 class Option(QWidget):
@@ -57,11 +57,12 @@ class LessonView(QWidget):
         self.verdict, self.answer = label(role="heading", wrap=True), label(wrap=True)
         self.options: list[Option] = []
         self._group = QButtonGroup(self)
-        self._card = QFrame(objectName="question")
+        self._card = QFrame()
+        self._card.setObjectName("question")
         self._choices = QWidget()
         self._choice_rows = column(self._choices, margin=0, spacing=5)
-        column(self._card, self.question, self._choices, self.verdict, self.answer)
-        self._card.layout().setContentsMargins(10, 8, 8, 8)  # type: ignore[union-attr]
+        card = column(self._card, self.question, self._choices, self.verdict, self.answer)
+        card.setContentsMargins(10, 8, 8, 8)
 
         self.method = ComboBox("Method")
         for name, entry in REGISTRY.items():
@@ -101,7 +102,7 @@ class LessonView(QWidget):
     def _show_step(self) -> None:
         lesson, index = self._lessons.lesson, self._lessons.index
         step = self._lessons.step or Step(text="Choose a lesson from the Lessons menu.")
-        _say(self.where, lesson and f"{index + 1} of {len(lesson.steps)} · {lesson.title}")
+        _say(self.where, f"{index + 1} of {len(lesson.steps)} · {lesson.title}" if lesson else "")
         _say(self.title, step.title)
         _say(self.text, step.text)
         _say(self.question, step.question)
@@ -163,16 +164,19 @@ class LessonView(QWidget):
         self.back.setEnabled(lesson is not None and lessons.index > 0)
 
     def _restyle(self) -> None:
-        colours = theme()
+        colours, radius = theme(), round(6 * theme().scale)
         self._card.setStyleSheet(
             f"#question {{ background: {blend(colours.accent, colours.paper, 0.08)}; "
             f"border-left: 3px solid {colours.accent}; }}"
+            f"QRadioButton::indicator {{ width: {2 * radius}px; height: {2 * radius}px; "
+            f"border: 1px solid {colours.muted}; border-radius: {radius + 1}px; }}"
+            f"QRadioButton::indicator:checked {{ background: {colours.accent}; }}"
         )
         self.verdict.setStyleSheet(f"color: {colours.accent};")
 
 
-def _say(words: QLabel, text: str | None) -> None:
-    words.setText((text or "").strip())
+def _say(words: QLabel, text: str) -> None:
+    words.setText(text.strip())
     words.setVisible(bool(text))
 
 

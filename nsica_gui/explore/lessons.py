@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from nsica.errors import InputError
@@ -58,6 +58,7 @@ class Lessons(QObject):
         self._dock = window.add_dock(
             "lesson", "Lesson", self._build, Area.LeftDockWidgetArea, place="Lessons/steps"
         )
+        self._dock.installEventFilter(self)
         window.open_lesson = self._open_number
         window.closing.connect(self.leave)
         sessions.lesson_opened.connect(self._begin)
@@ -136,6 +137,11 @@ class Lessons(QObject):
             self._window.banners.clear("lesson")
             self._enable_actions()
             self.step_changed.emit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.leave()
+        return False
 
     def _build(self) -> QWidget:
         from nsica_gui.explore.lesson_view import LessonView

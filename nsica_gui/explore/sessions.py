@@ -4,7 +4,7 @@ import math
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog
 
@@ -21,6 +21,7 @@ from nsica_gui.window import Window
 from nsica_gui.worker import Task
 
 KIND = "nsica sessions and lessons"
+RECEIPT_MILLISECONDS = 5000
 
 
 class Sessions(QObject):
@@ -170,6 +171,9 @@ class Sessions(QObject):
         has_live_pin = any(pin.outcome.material.is_live for pin in model.overlays.pins)
         remark = ", without the pinned runs of a live take" if has_live_pin else ""
         window.banners.post("session", f"Saved the session as {path}{remark}.")
+        banner = window.banners.shown["session"]
+        if not has_live_pin:
+            QTimer.singleShot(RECEIPT_MILLISECONDS, banner, banner.dismiss.click)
 
     def _take_up(self, session: Session, path: Path, as_saved: Session) -> None:
         """`session` differs from `as_saved` once the user has located its audio."""
@@ -227,6 +231,7 @@ class Sessions(QObject):
         actions = {"Locate…": partial(attempt, self._window, locate)}
         unpinned = session.model_copy(update={"pins": ()})
         if not unpinned.missing_audio():
-            actions["Open without pinned runs"] = partial(self._take_up, unpinned, path, as_saved)
+            go_on = partial(self._take_up, unpinned, path, as_saved)
+            actions["Open without pinned runs"] = partial(attempt, self._window, go_on)
         text = f"{path.name} needs the audio file {lost}, which is not there."
         self._window.banners.post("error", text, "error", actions)

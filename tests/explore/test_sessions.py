@@ -10,9 +10,10 @@ from nsica.cli import main
 from nsica.explore.experiment import Experiment
 from nsica.explore.measures import measure
 from nsica.explore.scene_files import find_scene, save_scene
-from nsica.explore.session import Session, open_session, save_session
+from nsica.explore.session import PinnedRun, Session, open_session, save_session
 from nsica.export import ExistsError
 from nsica.files import FileInput
+from nsica.methods import DEFAULT_METHOD, ROOM_METHOD, make_settings
 from nsica.run import Fork
 from nsica.scenes import PRESETS, render
 from nsica.scenes.editing import change, replace_sound
@@ -202,3 +203,38 @@ def test_the_command_scores_every_good_session_and_names_the_bad(on_files, tmp_p
     assert float(noisy["sir"]) < direct.sir - 10
     assert "truth.wav has changed" in recorded["remarks"]
     assert f"{direct.sir:.2f}" in capsys.readouterr().out
+
+
+def test_pinned_runs_are_stored_located_and_replayed(tmp_path):
+    take = tmp_path / "take.wav"
+    soundfile.write(take, render(SHORT).samples, SHORT.rate)
+    own = Experiment(input=SHORT, method="fastica")
+    pins = (
+        PinnedRun(name="seeded", experiment=own.with_values({"seed": 3}), computed=0.5),
+        PinnedRun(
+            name="file", experiment=Experiment(input=FileInput(paths=(take,)), method="fastica")
+        ),
+    )
+    path = tmp_path / "pins.toml"
+    save_session(Session(experiment=own, pins=pins), path)
+    assert open_session(path).pins == pins and "pins.scene" not in path.read_text()
+    assert main(["run", str(path), "--out", str(tmp_path)]) == 0
+    with (tmp_path / "scores.csv").open(encoding="utf-8-sig") as table:
+        steps = [row["step"] for row in csv.DictReader(table)]
+    assert steps == ["", "pinned: seeded", "pinned: file"]
+    moved = take.rename(tmp_path / "moved.wav")
+    assert open_session(path).missing_audio() == [take]
+    assert open_session(path).relocate(take, moved).pins[1].experiment.input.paths == (moved,)
+
+
+def test_with_no_method_a_setting_must_suit_one_that_may_be_chosen(tmp_path):
+    path = tmp_path / "open.toml"
+    for method in (DEFAULT_METHOD, ROOM_METHOD):
+        defaults = make_settings(method).model_dump(exclude_none=True)
+        save_session(
+            Session(experiment=Experiment(input=SHORT, settings=defaults)), path, overwrite=True
+        )
+        assert open_session(path).experiment.settings == defaults
+    path.write_text("version = 1\nscene.preset = 'room'\nsettings.frame_second = 1")
+    with pytest.raises(InputError, match="frame_second"):
+        open_session(path)
