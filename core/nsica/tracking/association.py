@@ -66,7 +66,8 @@ def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Pr
         meanwhile, earlier = elsewhere[during].sum(axis=0), elsewhere[times < first].sum(axis=0)
         free = np.exp(-np.minimum(meanwhile, 30) / 2) * (meanwhile <= BUSY * len(lead.seen))
         expected, jumped = _odds(carried, lead) * free * ~taken
-        expected *= np.exp(-np.minimum(earlier, 30) / 2)
+        # Nor does a column leave many sightings of its own for a few.
+        expected *= np.exp(-np.minimum(earlier, 30) / 2) * (elsewhere.sum(axis=0) < len(fresh))
 
         middle = int(abs(grid - lead.time).argmin())
         blend = _may_be_blend(line[middle], columns[middle, elsewhere.any(axis=0)])

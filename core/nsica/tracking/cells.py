@@ -55,7 +55,7 @@ class Inference:
 
     sources: CellPosterior
     evidence: Evidence | None
-    unexplained: Array  # (B, K) mean square of a component of x - A E[s], per free dimension
+    unexplained: Array  # (B, K) mean square of a component of x - A E[s], per free dimension; N > M
     noise: Array  # (B, K)
     determinants: Array  # (B, K) of C / n
     misfit: Array  # (B,) sum of (x - A mu)' C^-1 (x - A mu)
@@ -84,7 +84,7 @@ def infer(
     shape = (count, components, outputs, width)
     means = np.zeros(shape) if prior.means is None else np.array(prior.means, order="C")
     shares = np.empty((count, outputs, width))
-    unexplained, noise, determinants = np.empty((3, count, width))
+    unexplained, noise, determinants = np.zeros((3, count, width))
     misfit = np.empty(count)
     gathered = count if gate is not None else 0
     gradient = np.empty((gathered, outputs, sensors))
@@ -127,7 +127,8 @@ def _pass_over_blocks(given: tuple, variances: Array, gate: tuple, out: tuple, t
         cell_noise(floor[b], blur[b], v, means[b], n)
         invert(a, v, n, inverse, determinants[b], shares[b])
         misfit[b] = filter_block(cells[b], a, v, n, inverse, means[b], residual, excess)
-        unexplained_power(residual, shares[b], unexplained[b])
+        if sensors > outputs:
+            unexplained_power(residual, shares[b], unexplained[b])
         if not len(gradient):
             continue
         for m in range(outputs):

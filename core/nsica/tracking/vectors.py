@@ -1,5 +1,6 @@
 """Loops over a row of cells, which the compiler turns into vector instructions."""
 
+import numpy as np
 from numba import njit
 
 from nsica.aliases import Array
@@ -25,10 +26,12 @@ def add_scaled(target: Array, scale: float, values: Array) -> None:
 def smooth(values: Array, reach: int, out: Array) -> None:
     """The mean over the `reach` neighbours on either side, as far as there are any."""
     width = len(values)
+    running = np.zeros(width + 2 * reach + 1)
+    total = 0.0
+    for k in range(width + reach):
+        if k < width:
+            total += values[k]
+        running[k + reach + 1] = total
+    ahead = running[2 * reach + 1 :]
     for k in range(width):
-        out[k] = values[k]
-    for shift in range(1, min(reach + 1, width)):
-        add_scaled(out[shift:], 1.0, values[: width - shift])
-        add_scaled(out[: width - shift], 1.0, values[shift:])
-    for k in range(width):
-        out[k] /= 1 + min(k, reach) + min(width - 1 - k, reach)
+        out[k] = (ahead[k] - running[k]) / (1 + min(k, reach) + min(width - 1 - k, reach))
