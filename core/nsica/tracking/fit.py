@@ -11,12 +11,12 @@ from nsica.tracking.cells import GATE, Gate, Inference, infer
 from nsica.tracking.hypotheses import Hypothesis
 from nsica.tracking.model import Blocks, CellPosterior, CellPrior
 from nsica.tracking.motion import steadied
+from nsica.tracking.noise import NoiseFloor
 from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 
 SETTLED = 1e-3  # radians: a step so short leaves the paths at rest
 STEADY = 1e-4  # and so does this change of the sources, in power
 KERNEL_ROUNDS = 3
-FAINT = 3e-5  # of the frame's power: hum, offsets and distortion live below this
 LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance
 # The blur of a column, in radians squared: at least; at most in a path step; in the first pass;
 # at most anywhere.
@@ -30,7 +30,7 @@ class Fit:
         self,
         hypothesis: Hypothesis,
         blocks: Blocks,
-        noise: float,
+        noise: NoiseFloor,
         refit: Callable[[CellPosterior], CellPrior],
         bend_limits: tuple[float, float],
         dominance: float,
@@ -44,9 +44,10 @@ class Fit:
 
         # With every source as loud as the whole cell, the first pass is a regularised inverse.
         power = np.einsum("brnk,brnk->bk", blocks.cells, blocks.cells) / blocks.cells.shape[1]
-        self._faint = FAINT * float(power.mean()) / blocks.cells.shape[2]
-        self.floor = np.full(power.shape, self.noise)
-        self.cell_prior = CellPrior((power + noise)[:, None] * self._presence()[:, :, None])
+        self.floor = np.full(power.shape, noise.variance)
+        self.cell_prior = CellPrior(
+            (power + noise.variance)[:, None] * self._presence()[:, :, None]
+        )
         self._first_prior = self.cell_prior
         self.inference = self._infer(self.columns, np.full_like(self.blur, FIRST_BLUR))
 
@@ -59,7 +60,7 @@ class Fit:
         _, outputs, sensors = self.columns.shape
         if sensors > outputs:
             # What no column can reach (a source too many, coloured noise) must not pull at them.
-            self.floor = np.maximum(self.noise, 0.5 * self.inference.unexplained)
+            self.floor = np.maximum(self.noise.variance, 0.5 * self.inference.unexplained)
 
     def filter_sources(self) -> None:
         """The sources' posterior, as things stand."""
@@ -71,7 +72,7 @@ class Fit:
         self.inference = self._infer(
             self.columns,
             np.minimum(self.blur, STEP_BLUR),
-            Gate(GATE, self._dominance, self._faint, self.blur),
+            Gate(GATE, self._dominance, self.noise.faint, self.blur),
         )
         evidence = self.inference.evidence
         assert evidence is not None

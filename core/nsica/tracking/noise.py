@@ -17,6 +17,8 @@ DEAD = 1e-9  # a direction this far under the strongest one is a dead or copied 
 DEEPEST = 1e-7  # of the frame's power
 BARE_SHARE = 0.1  # of the tiles must hold nothing but noise, to confirm an estimate
 UNCONFIRMED = 1e-4  # of the loudest frame: more than this may be a dense source, not noise
+FAINT, FAINT_IF_CLIPPED = 3e-5, 3e-3  # of the frame's power
+CLIPPED_SAMPLES = 4
 RECENT_FRAMES = 4
 MOST_TILES = 160
 
@@ -29,6 +31,7 @@ class NoiseFloor:
     recent: tuple[float, ...] = ()  # the last frames' own estimates
     variance: float = DEEPEST
     confirmed: float = 0.0  # the last estimate that came from tiles of nothing but noise
+    faint: float = 0.0  # sound below this is too likely hum or distortion to count as evidence
     loudest: float = 0.0  # power of any frame so far
 
     def update(self, cells: Array, samples: Array) -> "NoiseFloor":
@@ -50,7 +53,15 @@ class NoiseFloor:
         recent = (*self.recent, estimate)[-RECENT_FRAMES:]
         loudest = max(self.loudest, power)
         variance = min(*recent, max(2 * confirmed, UNCONFIRMED * loudest))
-        return NoiseFloor(slow, recent, max(variance, DEEPEST * power), confirmed, loudest)
+        faint = power * (FAINT_IF_CLIPPED if _is_clipped(samples) else FAINT)
+        return NoiseFloor(slow, recent, max(variance, DEEPEST * power), confirmed, faint, loudest)
+
+
+def _is_clipped(samples: Array) -> bool:
+    """Whether a channel rests at its peak. The distortion looks like a source at one sensor."""
+    sizes = abs(np.ascontiguousarray(samples.T))
+    peaks = sizes.max(axis=1, keepdims=True)
+    return bool((((sizes == peaks) & (peaks > 0)).sum(axis=1) >= CLIPPED_SAMPLES).any())
 
 
 def is_gaussian(samples: Array, below: float = np.inf) -> bool:

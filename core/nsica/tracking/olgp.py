@@ -124,7 +124,8 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         proposal = Proposal(carried)
         # No patch of a white spectrogram belongs to one source.
         if self.settings.restarts and not spectrogram.is_white:
-            proposal = propose(carried, Sightings.of(spectrogram, noise.variance), self.newcomer)
+            sightings = Sightings.of(spectrogram, max(noise.variance, noise.faint))
+            proposal = propose(carried, sightings, self.newcomer)
 
         # With more sources than outputs, an output would hop to another source in every pause.
         crowded = prior.crowded - self.layout.frame_seconds + CROWDED_SECONDS * proposal.overflows
@@ -132,7 +133,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         if crowded:
             proposal = replace(proposal, jumps=())
 
-        search = self._search(prior, frame, blocks, noise.variance, crowded > 0)
+        search = self._search(prior, frame, blocks, noise, crowded > 0)
         yield Update(
             graph.NOISE, lambda: self._snapshot(search.begin(search.place_vacant(carried)))
         )
@@ -143,7 +144,12 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         return replace(posterior, crowded=crowded), record
 
     def _search(
-        self, prior: OlgpPosterior[T], frame: Frame, blocks: Blocks, noise: float, is_crowded: bool
+        self,
+        prior: OlgpPosterior[T],
+        frame: Frame,
+        blocks: Blocks,
+        noise: NoiseFloor,
+        is_crowded: bool,
     ) -> Search:
         refit = partial(self.sources.refit, prior.sources)
         dominance = DOMINANCE * (self.layout.outputs > self.layout.sensors)
@@ -151,7 +157,9 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             dominance = CROWDED_DOMINANCE
         return Search(
             lambda hypothesis: Fit(hypothesis, blocks, noise, refit, self.bend_limits, dominance),
-            lambda hypothesis: place_vacant(hypothesis, frame.padded, noise, self.newcomer),
+            lambda hypothesis: place_vacant(
+                hypothesis, frame.padded, noise.variance, self.newcomer
+            ),
             self.newcomer,
             self.sources.factor,
             self.settings.sweeps,
