@@ -112,4 +112,6 @@ class OlgpIca(Olgp[OlgpIcaSettings, Beliefs]):
             return prior
         columns = ColumnBelief.unknown(fit.columns.T, self.newcomer.xi, self.newcomer.bend)
         known = fit.demixing.any(axis=1)
-        return replace(prior, columns=columns, known=known, sources=tuple(beliefs))
+        # The tracker forgets columns that it found before the first loud sound.
+        noise = replace(prior.noise, loudest=float(np.mean(samples**2)))
+        return replace(prior, columns=columns, known=known, noise=noise, sources=tuple(beliefs))

@@ -1,13 +1,13 @@
 """A Gaussian process's prediction as Gaussians on the cells of a short-time transform.
 
 In that form the tracker of the mixing can integrate the sources out. Within one short block, the
-prediction is split into a linear filter and a remainder:
+prediction is split into the nearest linear filter and a remainder:
 
     s_t = f(past) + e_t = h' past + r_t + e_t
 
 In the block's spectrum that reads H S = R + E, with H(w) = 1 - sum_k h_k exp(-i w k). The errors
-are white with variance v, so a cell S is Gaussian with mean R / H and variance v / |H|^2
-(Whittle's likelihood). B counts blocks and K frequencies.
+have variance v, so a cell S is Gaussian with mean R / H and variance v / |H|^2 (Whittle's
+likelihood). B counts blocks and K frequencies.
 """
 
 from dataclasses import dataclass
@@ -20,12 +20,15 @@ from nsica.shorttime import ShortTime
 from nsica.tracking.cells import GATE, GATE_REACH, compiled, smooth
 from nsica.tracking.model import CellPosterior
 
-RIDGE = 1e-6
+RIDGE = 1e-9
+CLEAR_GAIN = 2.0
+"""A block keeps its remainder only if f beats the best linear filter by this factor in power.
+Otherwise it counts as error: it would mostly repeat the source's estimate, mistakes included."""
+REMAINDER_DOUBT = 0.1
+"""Share of the remainder's power that is added to v. The remainder comes from the source's own
+estimate, so trusting it fully would pin the columns where they stand."""
 UNGATED_WEIGHT = 1e-3
-REMAINDER_DOUBT = 0.005
-"""Share of the remainder's power that is added to v. A perfect prediction would leave the data no
-share in the source, and a column that hears nothing drifts away."""
-LEAST_GAIN = 1e-8
+LEAST_RESPONSE = 1e-8
 LEAST_CELL_VARIANCE = 1e-30
 
 
@@ -33,79 +36,74 @@ LEAST_CELL_VARIANCE = 1e-30
 class BlockPredictor:
     """One source's prediction, block by block."""
 
-    filters: Array  # (B, K) complex H
-    remainder: Array  # (B, K) complex R, scaled like the cells
+    gains: Array  # (B, K) 1 / |H|^2
+    means: Array  # (B, 2, K) R / H, scaled like the cells
 
     @classmethod
     def of(
-        cls, transform: ShortTime, inputs: Array, predicted: Array, errors: Array | None
+        cls, transform: ShortTime, inputs: Array, predicted: Array, targets: Array, scale: float
     ) -> "BlockPredictor":
-        """From (p, T) inputs and (T,) predictions, which end at the transform's last centre.
-
-        Given the (T,) `errors`, each block's filter also takes in whatever is linear in them.
-        """
+        """From (p, T) inputs and (T,) values in units of `scale`, up to the last block's centre."""
         (order, length), hop = inputs.shape, transform.hop
         rows = np.zeros((order + 2, (len(transform.centres) + 1) * hop))
         known = rows[:, -hop - length : -hop]
-        known[:order], known[order] = inputs, predicted
-        known[order + 1] = predicted if errors is None else predicted + errors
+        known[:order], known[-2], known[-1] = inputs, predicted, targets
         pieces = sliding_window_view(rows, 2 * hop, axis=1)[:, ::hop].swapaxes(0, 1)
         pieces = pieces * transform.window
 
         gram = (pieces @ pieces.mT)[:, :order]
         ridge = (RIDGE * gram[:, :1, :1] + 1e-100) * np.eye(order)
         taps = np.linalg.solve(gram[:, :, :order] + ridge, gram[:, :, order:]).mT
-        remainder = pieces[:, order] - (taps[:, :1] @ pieces[:, :order])[:, 0]
-        polynomial = np.hstack([np.ones((len(taps), 1)), -taps[:, 1]])
-        return cls(np.fft.rfft(polynomial, 2 * hop), np.fft.rfft(remainder) * np.sqrt(2 / hop))
+        filters = np.fft.rfft(np.hstack([np.ones((len(taps), 1)), -taps[:, 0]]), 2 * hop)
+        gains = 1 / (filters.real**2 + filters.imag**2 + LEAST_RESPONSE)
+
+        remainder, linear_errors = (pieces[:, order:] - taps @ pieces[:, :order]).swapaxes(0, 1)
+        errors = pieces[:, -1] - pieces[:, -2]
+        kept = np.vecdot(linear_errors, linear_errors) > CLEAR_GAIN * np.vecdot(errors, errors)
+        spectra = np.fft.rfft(remainder[kept]) * filters[kept].conj() * gains[kept]
+        means = np.zeros((len(taps), 2, hop + 1))
+        means[kept] = scale * np.sqrt(2 / hop) * np.stack([spectra.real, spectra.imag], axis=1)
+        return cls(gains, means)
 
 
-def cell_priors(predictors: list[BlockPredictor], sources: CellPosterior) -> tuple[Array, Array]:
-    """Variances (B, M, K) and means (B, 2, M, K), with each block's v fitted to `sources`."""
-    heard = sources.means
-    if sources.prior.means is not None:
-        heard = heard - (1 - sources.shares[:, None]) * sources.prior.means
-    variances, means = np.empty(sources.shares.shape), np.empty(heard.shape)
-    for m, predictor in enumerate(predictors):
-        _fit_blocks(
-            m, heard, sources.shares, predictor.filters, predictor.remainder, variances, means
-        )
+def cell_priors(
+    predictors: list[BlockPredictor], sources: CellPosterior, edges: Array
+) -> tuple[Array, Array]:
+    """Variances (B, M, K) and means (B, 2, M, K), with v fitted to `sources`.
+
+    Each block has one v for every band. `edges` holds the bands' first bins, and then K.
+    """
+    means = np.stack([one.means for one in predictors], axis=2)
+    variances = np.stack([one.gains for one in predictors], axis=1)
+    before = np.zeros_like(means) if sources.prior.means is None else sources.prior.means
+    _scale_bands(variances, means, before, sources.means, sources.shares, edges)
     return variances, means
 
 
 @compiled
-def _fit_blocks(
-    m: int, heard: Array, shares: Array, filters: Array, rest: Array, variances: Array, means: Array
+def _scale_bands(
+    gains: Array, means: Array, before: Array, posterior: Array, shares: Array, edges: Array
 ) -> None:
-    """Fill in source m. `heard` is what the data alone say of each cell, times its share g.
+    """Multiply the `gains` by v = sum |H errors|^2 / sum g, in place.
 
-    The errors are H heard - g c R. The weight c, from 0 to 1, is how far the remainder holds in
-    this block, and v = sum |errors|^2 / sum g. Both are fitted to the cells that count as
-    evidence for the column: a misfit there would push the column aside.
+    The errors are what the Wiener filter would add to the new `means`, from what it added to the
+    means `before`. The sums run over the cells that count as evidence for the column: a misfit
+    there would push the column aside.
     """
-    count, width = filters.shape
-    weights, filtered = np.empty(width), np.empty(width, np.complex128)
+    count, outputs, width = shares.shape
+    nearby = np.empty(width)
     for b in range(count):
-        g, h, r = shares[b, m], filters[b], rest[b]
-        smooth(g, GATE_REACH, weights)
-        overlap, energy, cells = 0.0, 1e-100, 1e-12
-        for k in range(width):
-            weights[k] = (weights[k] >= GATE) + UNGATED_WEIGHT
-            filtered[k] = h[k] * complex(heard[b, 0, m, k], heard[b, 1, m, k])
-            overlap += weights[k] * (filtered[k] * r[k].conjugate()).real
-            energy += weights[k] * g[k] * _power(r[k])
-            cells += weights[k] * g[k]
-        c = min(max(overlap / energy, 0.0), 1.0)
-        v = REMAINDER_DOUBT * c**2 * energy / (2 * cells)
-        for k in range(width):
-            v += weights[k] * _power(filtered[k] - g[k] * c * r[k]) / (2 * cells)
-        for k in range(width):
-            gain = 1 / (_power(h[k]) + LEAST_GAIN)
-            mean = c * gain * r[k] * h[k].conjugate()
-            means[b, 0, m, k], means[b, 1, m, k] = mean.real, mean.imag
-            variances[b, m, k] = v * gain + LEAST_CELL_VARIANCE
-
-
-@compiled
-def _power(value: complex) -> float:
-    return value.real**2 + value.imag**2
+        for m in range(outputs):
+            g, gain = shares[b, m], gains[b, m]
+            smooth(g, GATE_REACH, nearby)
+            for band in range(len(edges) - 1):
+                squares, cells = 0.0, 1e-12
+                for k in range(edges[band], edges[band + 1]):
+                    weight = (nearby[k] >= GATE) + UNGATED_WEIGHT
+                    for r in range(2):
+                        mean, old = means[b, r, m, k], before[b, r, m, k]
+                        error = posterior[b, r, m, k] - old + g[k] * (old - mean)
+                        squares += weight * (error**2 + REMAINDER_DOUBT * g[k] * mean**2) / gain[k]
+                        cells += weight * g[k]
+                for k in range(edges[band], edges[band + 1]):
+                    gain[k] = gain[k] * squares / cells + LEAST_CELL_VARIANCE

@@ -30,10 +30,10 @@ THINNING = 5
 """Neighbouring samples say nearly the same about f, so one in this many is learned from."""
 MOST_REWEIGHTINGS = 4
 KERNEL_STEPS = 3
+LEAST_BAND_BINS = 8
 NEGLIGIBLE_CHANGE = 0.1
 """A source that moved by less than this share of its errors' variance keeps its prediction."""
 SOUNDING_SHARE = 0.05
-DRIFT = 0.0
 
 
 class OnlineProcessSettings(ProcessSettings):
@@ -49,11 +49,15 @@ class OnlineProcessSettings(ProcessSettings):
     learn_kernel: bool = setting(
         True, "Learn the kernel", "Learn each source's λ and ξ from the marginal likelihood."
     )
-    local_filter: bool = setting(
-        True,
-        "Local linear term",
-        "Add a linear predictor of its own to each 32 ms block, for sounds that change within a "
-        "frame. Off, the paper's kernel predicts alone.",
+    error_band: float = setting(
+        1000.0,
+        "Error bandwidth",
+        "The prediction's errors have one variance in each band this wide. From half the sample "
+        "rate on they are white, as in the paper.",
+        low=10.0,
+        high=100_000.0,
+        unit="Hz",
+        log=True,
     )
 
 
@@ -114,6 +118,9 @@ class ProcessSources(SourceModel[Beliefs]):
         self.settings, self.outputs, self.transform = settings, layout.outputs, transform
         self.span = settings.residual_span(layout.rate)
         self.margin = transform.margin
+        bins = transform.hop + 1
+        bands = min(layout.rate / 2 / settings.error_band, bins / LEAST_BAND_BINS)
+        self.edges = np.linspace(0, bins, max(1, round(bands)) + 1).astype(np.int64)
 
     def initial(self) -> Beliefs:
         return (ProcessBelief(),) * self.outputs
@@ -133,7 +140,7 @@ class ProcessSources(SourceModel[Beliefs]):
         signals = self.transform.synthesise(restored, ahead=True).T
         lasts = prior.predictions if isinstance(prior, PredictedCells) else [None] * len(memory)
         predictions = tuple(map(self.predict, memory, signals, lasts))
-        variances, means = cell_priors([one.blocks for one in predictions], sources)
+        variances, means = cell_priors([one.blocks for one in predictions], sources, self.edges)
         # Overlapping windows hold every sample twice, and the tracker halves this sum.
         log_density = -2 * sum(one.regression.complexity for one in predictions)
         return PredictedCells(variances, means, log_density, predictions)
@@ -172,10 +179,7 @@ class ProcessSources(SourceModel[Beliefs]):
             assumed, noise = noise, span_variance(errors, self.span)
             if np.median(assumed / noise) < 2:
                 break
-        blocks = BlockPredictor.of(
-            self.transform, inputs, predicted, errors if settings.local_filter else None
-        )
-        blocks = replace(blocks, remainder=scale * blocks.remainder)
+        blocks = BlockPredictor.of(self.transform, inputs, predicted, targets, scale)
         return Prediction(signal, scale, regression, errors, noise, blocks)
 
     def hand_on(self, belief: ProcessBelief, fitted: Prediction, sounding: bool) -> ProcessBelief:
@@ -189,7 +193,7 @@ class ProcessSources(SourceModel[Beliefs]):
             cases = regression.cases.at_most(len(regression.cases.targets) // 2)
             kernel = learn_kernel(kernel, points, cases, KERNEL_STEPS)
         if self.settings.source_memory:
-            doubt = function.variance(points) / self.settings.source_memory + DRIFT
+            doubt = function.variance(points) / self.settings.source_memory
             summary = Cases(points, function.mean(points), doubt)
         ceiling = noise_ceiling(fitted.signal, fitted.scale * fitted.errors, self.span)
         return replace(belief, kernel=kernel, summary=summary, noise_ceiling=ceiling)
