@@ -32,6 +32,7 @@ class Jump:
 
     lead: Lead
     odds: dict[int, float]  # the outputs that may have jumped to it
+    elsewhere: dict[int, Array]  # the times at which each was seen on its old path
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Pr
             expected[:] = 0  # only a jump remains, and that has to prove itself
         is_clear = len(fresh) > max(LEAST_CLEAR, CLEAR_SHARE * len(sightings))
         is_apart = abs(columns[middle] @ line[middle]).max() < np.cos(HALO)
-        overflows |= bool(is_clear and is_apart and meanwhile.min() >= LEAST_SIGHTINGS)
+        # Just after a jump, windows still hold the old sound too.
+        later = elsewhere[during & (times > first + 2.5 * (grid[1] - grid[0]))].sum(axis=0)
+        overflows |= bool(is_clear and is_apart and later.min() >= LEAST_SIGHTINGS)
         has_room = hypothesis.known.sum() < len(lead.column)
         if has_room and _may_be_blend(line[middle], columns[middle, hypothesis.known]):
             # A vacant column waits at right angles, and finds a true newcomer by itself.
@@ -85,7 +88,7 @@ def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Pr
         if expected.max() < jumped.max():
             likeliest = np.argsort(-jumped)[:2]
             odds = {int(m): jumped[m] for m in likeliest if jumped[m] > 1e-3 * jumped.max()}
-            jumps.append(Jump(lead, odds))
+            jumps.append(Jump(lead, odds, {m: times[elsewhere[:, m]] for m in odds}))
             continue
         output = int(expected.argmax())
         taken[output], columns[:, output] = True, line

@@ -16,6 +16,7 @@ from nsica.tracking.scout import Lead
 # A rival must gain this much, and this share of the cells must speak for its new column.
 RIVAL_NATS = 60.0
 RIVAL_SUPPORT = 0.012
+STAYED_NATS = 50.0  # weighs sightings at the old place, after the jump, against the likelihood
 LEAST_JUMP = 0.2  # radians
 
 Stage = tuple[Factor, Fit]
@@ -56,13 +57,12 @@ class Search:
         fit.filter_sources()
         yield self.source_factor, fit
 
-    def _challenge(self, fit: Fit, hypothesis: Hypothesis, new: int) -> Fit | None:
-        """The fit of a `hypothesis` that adds path `new`, if that is clearly better than `fit`."""
+    def _rival(self, hypothesis: Hypothesis, new: int) -> Fit | None:
+        """The fit of a `hypothesis` that adds path `new`, if enough cells speak for that path."""
         rival = self.begin(hypothesis)
         for _ in self._sweep(rival):
             pass
-        is_heard = rival.support[:, new].sum() > RIVAL_SUPPORT * rival.floor.size
-        return rival if is_heard and rival.objective() > fit.objective() + RIVAL_NATS else None
+        return rival if rival.support[:, new].sum() > RIVAL_SUPPORT * rival.floor.size else None
 
     def _one_more_source(self, fit: Fit) -> Fit | None:
         """Once the columns span the sensors, a vacant one is left nothing unless it is tried."""
@@ -71,19 +71,39 @@ class Search:
             return None
         new = int(known.argmin())
         widened = known | (np.arange(len(known)) == new)
-        return self._challenge(fit, replace(fit.hypothesis, known=widened), new)
+        rival = self._rival(replace(fit.hypothesis, known=widened), new)
+        return rival if rival is not None and _beats(rival, fit) else None
 
     def _best_jump(self, fit: Fit, jump: Jump) -> Fit | None:
+        """First whether any output jumped to the lead, and then which."""
         jumped = {output for output, _ in fit.hypothesis.jumps}
-        rivals = [
-            (rival.objective() + np.log(odds), rival)
-            for output, odds in jump.odds.items()
-            if output not in jumped and (rival := self._jump(fit, output, jump.lead)) is not None
-        ]
-        return max(rivals, key=lambda scored: scored[0])[1] if rivals else None
+        moments = {m: self._moment(fit, m, jump.lead) for m in jump.odds if m not in jumped}
+        if all(gain < RIVAL_NATS for _, gain in moments.values()):
+            return None
+        tried = {m: self._jump(fit, m, jump.lead, block) for m, (block, _) in moments.items()}
+        rivals = {output: rival for output, rival in tried.items() if rival is not None}
+        if not any(_beats(rival, fit) for rival in rivals.values()):
+            return None
+        blocks = [moments[output][0] for output in rivals]
+        if jump.lead.seen[0] >= 1 and fit.blocks.times[max(blocks)] >= 1:
+            # Nothing is handed on from the look-ahead, and the next frame will know more.
+            return list(rivals.values())[int(np.argmax(blocks))]
 
-    def _jump(self, fit: Fit, output: int, lead: Lead) -> Fit | None:
-        """The fit in which `output` jumps to the lead at the best moment, if that wins."""
+        # Blocks that straddle the jump hold the old sound and the new. They would favour any
+        # other output, since that leaves a column for each.
+        distances = abs(np.arange(len(fit.blocks.times))[:, None] - blocks)
+        is_clear = distances.min(axis=1) > 1
+        afterwards = fit.blocks.times[min(max(blocks) + 1, len(is_clear) - 1)]
+
+        def score(output: int) -> float:
+            stayed = np.log1p((jump.elsewhere[output] > afterwards).sum())
+            odds = np.log(jump.odds[output]) - STAYED_NATS * stayed
+            return rivals[output].log_likelihood()[is_clear].sum() + odds
+
+        return rivals[max(rivals, key=score)]
+
+    def _moment(self, fit: Fit, output: int, lead: Lead) -> tuple[int, float]:
+        """The block from which the lead serves `output` best, and roughly the nats it gains."""
         scores = []
         for time in (np.inf, -np.inf):
             trial = self.begin(with_jump(fit.hypothesis, output, lead, time, self.newcomer))
@@ -92,12 +112,17 @@ class Search:
                 trial.filter_sources()
             scores.append(trial.log_likelihood())
         gain_from = np.cumsum((scores[1] - scores[0])[::-1])[::-1]
-        if gain_from.max() < RIVAL_NATS:
-            return None
-        time = float(fit.blocks.times[gain_from.argmax()])
-        hypothesis = with_jump(fit.hypothesis, output, lead, time, self.newcomer)
-        rival = self._challenge(fit, hypothesis, -1)
+        return int(gain_from.argmax()), float(gain_from.max())
+
+    def _jump(self, fit: Fit, output: int, lead: Lead, block: int) -> Fit | None:
+        """The fit in which `output` jumps to the lead at this block, if it truly is a jump."""
+        time = float(fit.blocks.times[block])
+        rival = self._rival(with_jump(fit.hypothesis, output, lead, time, self.newcomer), -1)
         if rival is None:
             return None
         old, new = rival.path.columns(knot_weights(np.array([time])))[0, [output, -1]]
         return rival if abs(old @ new) < np.cos(LEAST_JUMP) else None
+
+
+def _beats(rival: Fit, fit: Fit) -> bool:
+    return rival.objective() > fit.objective() + RIVAL_NATS
