@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from nsica.errors import InputError
-from nsica.files import FileInput
 from nsica_gui.window import Window
 from nsica_gui.worker import Cancelled
 
@@ -75,7 +74,5 @@ def ask_for_path(window: Window, title: str, name: str, kinds: Mapping[str, str]
 
 def usual_folder(window: Window) -> Path:
     """Beside the files that are open, or else the user's home."""
-    source = window.model.experiment.input
-    if isinstance(source, FileInput) and not window.model.is_live:
-        return source.paths[0].absolute().parent
-    return Path.home()
+    files = window.model.files
+    return Path.home() if files is None else files.paths[0].absolute().parent

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from nsica_gui.icons import icon
 from nsica_gui.theme import appearance, blend, theme
-from nsica_gui.widgets import label, literal, named
+from nsica_gui.widgets import label, named, push_button
 
 Level = Literal["note", "warning", "error"]
 
@@ -28,9 +28,8 @@ class Banner(QFrame):
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 2, 6, 2)
         row.addWidget(words, 1)
-        self.buttons = {title: named(QPushButton(literal(title))) for title in actions}
-        for title, button in self.buttons.items():
-            button.clicked.connect(lambda _=False, act=actions[title]: act())
+        self.buttons = {title: push_button(title, act) for title, act in actions.items()}
+        for button in self.buttons.values():
             row.addWidget(button)
         self.dismiss = named(QToolButton(), "Dismiss")
         row.addWidget(self.dismiss)

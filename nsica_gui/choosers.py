@@ -4,13 +4,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from nsica.explore.experiment import Experiment
 from nsica.methods import REGISTRY
 from nsica.scenes import PRESETS
 from nsica.settings import Settings
-from nsica_gui.fields import ComboBox
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.model import FLAT_OUT
 from nsica_gui.widgets import literal, tooltip
 from nsica_gui.window import Window
@@ -19,14 +19,16 @@ PACES = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "Flat ou
 AUTOMATIC = "Automatic"
 
 
+def method_title(name: str) -> str:
+    return REGISTRY[name].title + " (batch)" * REGISTRY[name].batch
+
+
 class Chooser(ComboBox):
     """A list that the Run menu repeats, so that keys reach it too."""
 
     def __init__(self, window: Window, name: str, columns: int) -> None:
-        super().__init__(name.replace("&", ""))
+        super().__init__(name.replace("&", ""), columns)
         self._window, self._model = window, window.model
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(columns)
         self.setMinimumWidth(90)  # a narrow window squeezes the lists before it hides a button
         self.activated.connect(self._on_activated)
         self._menu: QMenu = window.menus.submenu("Run/choices", name)
@@ -37,10 +39,6 @@ class Chooser(ComboBox):
 
     def refresh(self) -> None:
         raise NotImplementedError
-
-    def offer(self, text: str, value: Any, help: str = "") -> None:
-        self.addItem(text, value)
-        self.setItemData(self.count() - 1, tooltip(help), Qt.ItemDataRole.ToolTipRole)
 
     def add_heading(self, text: str) -> None:
         self.insertSeparator(self.count())
@@ -68,9 +66,9 @@ class Chooser(ComboBox):
 
 class SceneChooser(Chooser):
     def __init__(self, window: Window) -> None:
-        super().__init__(window, "S&cene", 16)
+        super().__init__(window, "S&cene", 17)
         for name, scene in PRESETS.items():
-            self.offer(scene.title, name, scene.description)
+            self.add(scene.title, name, scene.description)
         self._model.experiment_changed.connect(self.refresh)
         self.refresh()
 
@@ -85,7 +83,7 @@ class SceneChooser(Chooser):
         row = next((row for row, name in enumerate(names) if PRESETS[name] == source), len(names))
         if row == len(names):
             is_edited = any(scene.title == self._model.title for scene in PRESETS.values())
-            self.offer(self._model.title + " (edited)" * is_edited, "")
+            self.add(self._model.title + " (edited)" * is_edited, "")
         self.setCurrentIndex(row)
         self.setToolTip(tooltip(f"{self.currentText()}\n{getattr(source, 'description', '')}"))
 
@@ -93,7 +91,7 @@ class SceneChooser(Chooser):
 class MethodChooser(Chooser):
     def __init__(self, window: Window) -> None:
         super().__init__(window, "&Method", 14)
-        self.offer(AUTOMATIC, "", "Chooses by what the check of the recording finds.")
+        self.add(AUTOMATIC, "", "Chooses by what the check of the recording finds.")
         groups = {
             "": (False, False),
             "Rivals, online": (True, False),
@@ -104,7 +102,7 @@ class MethodChooser(Chooser):
                 self.add_heading(heading)
             for name, entry in REGISTRY.items():
                 if (entry.rival, entry.rival and entry.batch) == kind:
-                    self.offer(entry.title + " (batch)" * entry.batch, name, entry.summary)
+                    self.add(method_title(name), name, entry.summary)
         self._model.experiment_changed.connect(self.refresh)
         self._model.outcome_changed.connect(self.refresh)
         self.refresh()
@@ -133,7 +131,7 @@ class PaceChooser(Chooser):
         super().__init__(window, "P&ace", 5)
         self.setToolTip(tooltip("How fast the cursor runs, against real time."))
         for text, pace in PACES.items():
-            self.offer(text, pace)
+            self.add(text, pace)
         self._model.transport_changed.connect(self.refresh)
         self.refresh()
 

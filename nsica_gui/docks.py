@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QWidget
 
@@ -52,6 +52,15 @@ class Dock(QDockWidget):
         self.setVisible(is_open)
         if is_open:
             self.raise_()
+
+    def widen(self, width: Callable[[], int]) -> None:
+        """Take this much room, once laid out. Qt would leave it the last dock's width."""
+
+        def resize() -> None:
+            if self.isVisible() and self.width() < width():
+                self._window.resizeDocks([self], [width()], Qt.Orientation.Horizontal)
+
+        QTimer.singleShot(0, self, resize)
 
     def setVisible(self, is_visible: bool) -> None:
         if is_visible:

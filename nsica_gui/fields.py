@@ -8,7 +8,6 @@ from PySide6.QtGui import QFontMetrics, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
-    QComboBox,
     QGridLayout,
     QLineEdit,
     QSlider,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from nsica.settings import Declaration
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.widgets import label, named, tooltip
 
 SLIDER_STEPS = 200
@@ -27,22 +27,6 @@ MOST_SLIDER_INTEGERS = 1_000_000
 class Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a form must not change what it passes over
-
-
-class ComboBox(QComboBox):
-    """It leaves the wheel to the form, and after a click leaves the keys to the run."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        named(self, name)
-        self.setMaxVisibleItems(30)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
-        super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class Field(QWidget):
@@ -168,7 +152,7 @@ class Number(Text):
         high = math.inf if declared.high is None else declared.high
         try:
             is_open = declared.optional and text in ("", "auto")
-            value = None if is_open else declared.kind(text.replace("−", "-").replace(",", "."))
+            value = None if is_open else declared.kind(plain_number(text))
             is_valid = value is None or low <= value <= high
         except ValueError:
             is_valid = False
@@ -216,6 +200,11 @@ class Number(Text):
             self._send_dragged()
         self._sent = None
         self._pause.stop()
+
+
+def plain_number(typed: str) -> str:
+    """A true minus sign and a decimal comma, as Python reads them."""
+    return typed.replace("−", "-").replace(",", ".")
 
 
 def field_for(declared: Declaration) -> Field:

@@ -27,7 +27,8 @@ The window is built on Qt for Python (LGPL) and pyqtgraph.
 
 def install(window: Window) -> None:
     window.menus.add("Help/keys", "&Keys and mouse", lambda: _show_keys(window), "F1")
-    window.menus.add("Help/about", "&About nsica", lambda: _show_about(window))
+    about = window.menus.add("Help/about", "&About nsica", lambda: _show_about(window))
+    about.setMenuRole(QAction.MenuRole.AboutRole)
 
 
 def _show_about(window: Window) -> None:

@@ -1,5 +1,7 @@
 """Small glyphs, drawn in the theme's ink so that they look alike on every system."""
 
+from functools import cache
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -26,7 +28,11 @@ _GLYPHS = {
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    ink = colour or theme().text
+    return _drawn(name, colour or theme().text)
+
+
+@cache
+def _drawn(name: str, ink: str) -> QIcon:
     drawing = (
         f'<svg viewBox="0 0 16 16" fill="{ink}" stroke="{ink}" stroke-width="1.4" '
         f'stroke-linejoin="round" stroke-linecap="round">{_GLYPHS[name]}</svg>'

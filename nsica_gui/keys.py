@@ -15,16 +15,10 @@ from PySide6.QtWidgets import (
 from nsica_gui.window import Window
 
 Key = Qt.Key
+_THROUGH_A_LIST = (Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End)
 _KEPT: dict[type[QWidget], tuple[Key, ...]] = {
-    QAbstractSlider: (
-        Key.Key_Left,
-        Key.Key_Right,
-        Key.Key_Up,
-        Key.Key_Down,
-        Key.Key_Home,
-        Key.Key_End,
-    ),
-    QAbstractItemView: (Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End),
+    QAbstractSlider: (*_THROUGH_A_LIST, Key.Key_Left, Key.Key_Right),
+    QAbstractItemView: (*_THROUGH_A_LIST, Key.Key_PageUp, Key.Key_PageDown),
     QComboBox: (Key.Key_Up, Key.Key_Down, Key.Key_Space),
     QTabBar: (Key.Key_Left, Key.Key_Right),
     QAbstractButton: (Key.Key_Space,),

@@ -43,6 +43,7 @@ class Menus:
         With `checked` it is a switch, and `act` is told its new state.
         """
         action = QAction(text, self._window)
+        action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would take "Settings" for its own menu
         if isinstance(keys, str):
             action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
         else:

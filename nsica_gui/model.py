@@ -1,6 +1,7 @@
 """All that the window knows and can do to a run. Views read it and listen to its signals."""
 
 import math
+import sys
 import time
 from typing import Any
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from nsica.engine import FrameDetail
 from nsica.explore.experiment import Experiment
+from nsica.files import FileInput
 from nsica.recording import Recording
 from nsica.run import Fork
 from nsica_gui.job import Feed, Job
@@ -17,6 +19,8 @@ from nsica_gui.overlays import Overlays
 from nsica_gui.worker import Worker
 
 FLAT_OUT = math.inf
+END = sys.maxsize
+"""The last frame, for `seek`."""
 TICK_MILLISECONDS = 25
 PATIENCE_SECONDS = 0.25
 """A rerun that is this quick replaces the curves in one go, without a blank in between."""
@@ -77,6 +81,12 @@ class Workbench(QObject):
     def is_live(self) -> bool:
         """Whether the recording came through `open_live`, and so is in no file."""
         return self._job.feed is not None
+
+    @property
+    def files(self) -> FileInput | None:
+        """The input, unless it is a scene or a live take."""
+        source = self.experiment.input
+        return source if isinstance(source, FileInput) and not self.is_live else None
 
     @property
     def title(self) -> str:
@@ -232,7 +242,7 @@ class Workbench(QObject):
         if outcome is not None:
             if not continues and outcome.view.frames:
                 self.overlays.set_ghost(outcome)
-            reached = outcome.view.frames * outcome.view.frame_seconds
+            reached = outcome.seconds
             self._horizon = math.inf if outcome.is_finished else max(self._horizon, reached)
             if outcome.is_finished and self._is_at_end:
                 self._clock = math.inf

@@ -51,6 +51,11 @@ class Outcome:
         return REGISTRY[self.plan.method].title
 
     @property
+    def seconds(self) -> float:
+        """The end of the last frame computed."""
+        return self.view.frames * self.view.frame_seconds
+
+    @property
     def is_finished(self) -> bool:
         return self.view.frames >= self.total_frames and not self.material.is_growing
 

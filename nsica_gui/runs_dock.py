@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 from PySide6.QtCore import QLineF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
 from nsica.display.differences import differences
 from nsica.errors import InputError
@@ -18,7 +18,7 @@ from nsica_gui.plotting import number
 from nsica_gui.theme import appearance, theme
 from nsica_gui.timeline.curves import GHOST_OPACITY, PIN_STYLES
 from nsica_gui.timeline.sketch import in_points
-from nsica_gui.widgets import Scroller, label, named, tool_button
+from nsica_gui.widgets import Scroller, label, push_button, tool_button
 from nsica_gui.window import Window
 
 SLOTS = ("Current run", *(f"Pinned run {n + 1}" for n in range(MAX_PINS)), "Ghost")
@@ -184,8 +184,7 @@ class RunsView(QWidget):
         for card in self.cards:
             column.addWidget(card)
         column.addStretch()
-        self.pin = named(QPushButton("Pin this run"))
-        self.pin.clicked.connect(lambda: pin(window))
+        self.pin = push_button("Pin this run", partial(pin, window))
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 8)
         whole.addWidget(Scroller(page, columns=42))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from nsica.display.differences import spell_forks
 from nsica.display.narration import moment
@@ -11,7 +11,10 @@ from nsica.methods import REGISTRY
 from nsica.settings import declarations
 from nsica_gui.form import SettingsForm
 from nsica_gui.model import Workbench
-from nsica_gui.widgets import Scroller, label, named, tooltip
+from nsica_gui.widgets import Scroller, label, push_button
+
+FORK_HELP = "While this is on, a change applies from the cursor on, not from the start."
+DEFAULTS_HELP = "Rerun with the default settings, and without forks."
 
 
 class SettingsView(QWidget):
@@ -21,13 +24,9 @@ class SettingsView(QWidget):
         self._shown: object = None
         self.summary = label(role="muted", wrap=True)
         self.form = SettingsForm()
-        self.fork = named(QPushButton("Fork here"))
+        self.fork = push_button("Fork here", self._on_fork_clicked, FORK_HELP)
         self.fork.setCheckable(True)
-        self.fork.setToolTip(
-            tooltip("While this is on, a change applies from the cursor on, not from the start.")
-        )
-        self.defaults = named(QPushButton("Defaults"))
-        self.defaults.setToolTip(tooltip("Rerun with the default settings, and without forks."))
+        self.defaults = push_button("Defaults", self._restore_defaults, DEFAULTS_HELP)
         self._forks = label(role="muted", wrap=True)
 
         page = QWidget()
@@ -50,8 +49,7 @@ class SettingsView(QWidget):
         whole.addLayout(foot)
 
         self.form.edited.connect(self._apply)
-        self.fork.toggled.connect(self._on_fork_toggled)
-        self.defaults.clicked.connect(self._restore_defaults)
+        self.fork.toggled.connect(self._refresh)
         model.opened.connect(lambda: self.fork.setChecked(False))
         for signal in (model.outcome_changed, model.cursor_changed, model.experiment_changed):
             signal.connect(self._refresh)
@@ -72,10 +70,9 @@ class SettingsView(QWidget):
         self.fork.setChecked(False)
         self._model.revise(self._model.experiment.model_copy(update={"settings": {}, "forks": ()}))
 
-    def _on_fork_toggled(self, is_on: bool) -> None:
-        if is_on:
+    def _on_fork_clicked(self) -> None:
+        if self.fork.isChecked():
             self._model.pause()
-        self._refresh()
 
     def _refresh(self) -> None:
         model, outcome = self._model, self._model.outcome

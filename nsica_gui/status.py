@@ -1,12 +1,12 @@
 """What the window has to say: the status sentence, slow work, and why something failed."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from nsica.display.narration import narrate
 from nsica.methods import REGISTRY
 from nsica_gui.model import COMPILING
-from nsica_gui.widgets import label, named
+from nsica_gui.widgets import label, push_button
 from nsica_gui.window import Window
 
 BEFORE_FIRST = "Before the first frame. Space runs; the right arrow steps."
@@ -22,8 +22,6 @@ class Status(QStatusBar):
     def __init__(self, window: Window) -> None:
         super().__init__(sizeGripEnabled=False)
         model = self._model = window.model
-        self._banners = window.banners
-        self._reason = ""
         self.sentence = label()
         self.sentence.setAccessibleName("Status")
         self.sentence.setContentsMargins(8, 2, 0, 2)
@@ -33,10 +31,9 @@ class Status(QStatusBar):
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedSize(160, 10)
-        self.cancel = named(QPushButton("Cancel"))
+        self.cancel = push_button("Cancel", model.cancel)
         self.cancel.setShortcut("Esc")
         self.cancel.setFixedHeight(self.sentence.sizeHint().height() + 2)
-        self.cancel.clicked.connect(model.cancel)
         self.setContentsMargins(0, 0, 8, 0)
         self.addWidget(self.sentence, 1)
         for widget in (self.badge, self.progress, self.cancel):
@@ -48,7 +45,7 @@ class Status(QStatusBar):
         for signal in (model.outcome_changed, model.cursor_changed, model.activity_changed):
             signal.connect(self._refresh)
         model.transport_changed.connect(self._refresh)
-        model.experiment_changed.connect(lambda: self._banners.clear("error"))
+        model.experiment_changed.connect(lambda: window.banners.clear("error"))
         model.failed.connect(lambda failure: window.show_error(failure.error))
         self._refresh()
 
@@ -74,11 +71,3 @@ class Status(QStatusBar):
             self.sentence.setText(narrate(outcome.view, model.cursor))
         is_batch = outcome is not None and REGISTRY[outcome.plan.method].batch
         self.badge.setText("Batch method: it has seen the whole recording" if is_batch else "")
-        self._show_reason("" if outcome is None else outcome.plan.reason)
-
-    def _show_reason(self, reason: str) -> None:
-        if reason != self._reason:
-            self._reason = reason
-            self._banners.clear("method")
-            if reason:
-                self._banners.post("method", reason)

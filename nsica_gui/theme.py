@@ -188,8 +188,9 @@ def _style_sheet(t: Theme) -> str:
         QLineEdit {{ border: 1px solid {t.line}; border-radius: 3px; padding: 2px; }}
         QLineEdit:focus {{ border-color: {t.accent}; }}
         QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: 0; padding: 0; }}
-        QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; background: {t.paper};
-                                          border: 1px solid {t.muted}; border-radius: 2px; }}
+        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+            width: 12px; height: 12px; background: {t.paper};
+            border: 1px solid {t.muted}; border-radius: 2px; }}
         QCheckBox::indicator:unchecked:focus {{ border-color: {t.accent}; }}
         QToolTip {{ background: {t.paper}; color: {t.text}; border: 1px solid {t.line};
                     padding: 4px; }}

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolBar, QToolButton
 from nsica.display.narration import moment
 from nsica_gui.choosers import MethodChooser, PaceChooser, SceneChooser
 from nsica_gui.icons import icon
+from nsica_gui.model import END
 from nsica_gui.theme import appearance, theme
 from nsica_gui.widgets import label, named
 from nsica_gui.window import Window
@@ -14,6 +15,12 @@ from nsica_gui.window import Window
 
 def install(window: Window) -> None:
     Transport(window)
+
+
+def toolbar_of(window: Window) -> QToolBar:
+    bar = window.findChild(Transport)
+    assert bar is not None
+    return bar
 
 
 def add_button(bar: QToolBar, action: QAction) -> QToolButton:
@@ -39,7 +46,7 @@ class Transport(QToolBar):
             "forward": add(place, "Step &forward", lambda: model.step(1), "Right"),
             "back": add(place, "Step &back", lambda: model.step(-1), "Left"),
             "start": add(place, "Rewind to the &start", lambda: model.seek(-1), "Home"),
-            "end": add(place, "Run to the &end", lambda: model.seek(2**62), "End"),
+            "end": add(place, "Run to the &end", lambda: model.seek(END), "End"),
             "reset": add(place, "Rese&t", model.reset, "Ctrl+R"),
         }
         self.addWidget(SceneChooser(window))

@@ -1,11 +1,22 @@
 """Small parts that every view uses. They show any text as it was typed, never as markup."""
 
+import errno
 import html
+import tempfile
 from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from nsica.errors import InputError
 
@@ -25,6 +36,35 @@ def tool_button(name: str, act: Callable[[], object]) -> QToolButton:
     button.setToolTip(tooltip(name))
     button.clicked.connect(lambda: act())
     return button
+
+
+def push_button(
+    text: str, act: Callable[[], object], help: str = "", role: str = ""
+) -> QPushButton:
+    """`role` may be "primary"."""
+    button = named(QPushButton(literal(text)))
+    button.setToolTip(tooltip(help))
+    button.setProperty("role", role)
+    button.clicked.connect(lambda: act())
+    return button
+
+
+def column(holder: QWidget, *parts: QWidget, margin: int = 10, spacing: int = 8) -> QVBoxLayout:
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(margin, 0, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        layout.addWidget(part)
+    return layout
+
+
+def row(*parts: QWidget, stretched: QWidget | None = None) -> QWidget:
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        layout.addWidget(part, int(part is stretched))
+    return holder
 
 
 class Scroller(QScrollArea):
@@ -74,6 +114,11 @@ def in_words(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return (
+                f"{error.strerror}{where}. Free some room and try again. A long run is kept in "
+                f"{tempfile.gettempdir()}, and a shorter time range needs less."
+            )
         return f"The system refused: {error.strerror or error}{where}."
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Choose a shorter stretch or fewer channels."

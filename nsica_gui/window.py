@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
@@ -24,6 +24,9 @@ from nsica_gui.timeline.registry import DEFAULT_PANELS
 from nsica_gui.timeline.timeline import Timeline
 from nsica_gui.widgets import in_words
 
+USUAL_SIZE = QSize(1360, 860)
+FRAME_ALLOWANCE = QSize(8, 36)
+"""For the title bar and borders, whose size is not known until the window is shown."""
 SETTINGS_COLUMNS = 39
 """The settings dock's width, in characters."""
 
@@ -64,7 +67,7 @@ class Window(QMainWindow):
         self.add_dock("settings", "Settings", lambda: self.settings, Area.LeftDockWidgetArea)
         for feature in FEATURES:
             resolve_name(f"nsica_gui.{feature}:install")(self)
-        self.resize(1360, 860)
+        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - FRAME_ALLOWANCE))
         self.reset_layout()
         if memory is not None and memory.contains("geometry"):
             self.restoreGeometry(QByteArray(memory.value("geometry")))

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QStyle,
@@ -26,8 +26,8 @@ from PySide6.QtWidgets import (
 from nsica.display.narration import moment
 from nsica.display.verdict import verdict
 from nsica.records import Event, EventKind
-from nsica_gui.fields import ComboBox
-from nsica_gui.theme import faded, theme
+from nsica_gui.combo_box import ComboBox
+from nsica_gui.theme import blend, theme
 from nsica_gui.widgets import label, named
 from nsica_gui.window import Window
 
@@ -38,7 +38,6 @@ WIDEST_SECONDS = 30.0
 """A time axis that shows more than this closes in on a chosen event."""
 REFRESH_MILLISECONDS = 200
 _ROOT = QModelIndex()
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def headline(event: Event) -> str:
@@ -89,7 +88,7 @@ class EventPainter(QStyledItemDelegate):
         bold.setWeight(QFont.Weight.DemiBold)
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, faded(colours.accent, 0.16))
+            painter.fillRect(box, QColor(blend(colours.accent, colours.paper, 0.16)))
         painter.fillRect(box.left(), box.bottom(), box.width(), 1, QColor(colours.grid))
         hue = QColor(colours.source(rows.hues[event.source]))
         painter.fillRect(box.left() + 8, text.top() + 1, 3, text.height() - 2, hue)
@@ -154,12 +153,8 @@ class EventTable(QTableView):
         self.fit_rows()
 
     def event(self, event: QEvent) -> bool:
-        is_shortcut = event.type() == QEvent.Type.ShortcutOverride
         if event.type() == QEvent.Type.FontChange:
             QTimer.singleShot(0, self, self.fit_rows)
-        if is_shortcut and isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
-            event.accept()
-            return True
         return super().event(event)
 
 
@@ -201,9 +196,7 @@ class EventList(QWidget):
         self._pause.stop()
         outcome = self._window.model.outcome
         hues = outcome.hues if outcome else ()
-        if self.outputs.count() != len(hues) + 1:
-            self.outputs.clear()
-            self.outputs.addItems(["All outputs", *(f"y{m + 1}" for m in range(len(hues)))])
+        self.outputs.offer(["All outputs", *(f"y{m + 1}" for m in range(len(hues)))])
         found = outcome.view.events if outcome else []
         events, output = found, self.outputs.currentIndex() - 1
         if output >= 0:

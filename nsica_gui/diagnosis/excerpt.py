@@ -36,8 +36,8 @@ class Excerpts(QObject):
         self._refresh()
 
     def _refresh(self) -> None:
-        model, self._failure = self._window.model, None
-        self._action.setEnabled(isinstance(model.experiment.input, FileInput) and not model.is_live)
+        self._failure = None
+        self._action.setEnabled(self._window.model.files is not None)
 
     def _open_part(self) -> None:
         if paths := ask_for_files(self._window, "Open part of a file"):

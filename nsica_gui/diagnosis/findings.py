@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from nsica.diagnose.checkup import Finding
 from nsica.files import FileInput
 from nsica.methods import ROOM_METHOD
 from nsica.planning import LOWEST_SOUND_RATE
@@ -58,13 +59,18 @@ class Findings(QObject):
         outcome = self._window.model.outcome
         if outcome is None or outcome.material.is_growing:
             return
-        if not isinstance(outcome.experiment.input, FileInput):
-            return
         recording, findings = outcome.recording, outcome.material.checkup.findings
-        news = findings, recording.notes, recording.truth is None, _needs_room(outcome)
-        if news != self._said:
-            self._said = news
+        is_file, reason = isinstance(outcome.experiment.input, FileInput), outcome.plan.reason
+        check = findings, recording.notes, recording.truth is None, _needs_room(outcome)
+        news = reason, is_file and check
+        if news == self._said:
+            return
+        self._said = news
+        self._window.banners.clear("findings")
+        if is_file:
             self._report(outcome)
+        elif reason:
+            self._window.banners.post("findings", reason)
 
     def _repeat(self) -> None:
         outcome = self._window.model.outcome
@@ -76,7 +82,7 @@ class Findings(QObject):
         is_offered = outcome.recording.truth is None and self._window.docks["events"].isHidden()
         if is_offered:
             if_healthy = f"{HEALTHY} {OFFER}"
-        messages = [finding.message for finding in findings] or [if_healthy]
+        messages = [_in_context(finding, outcome) for finding in findings] or [if_healthy]
         lines = [line for line in (*messages, *outcome.recording.notes) if line]
         if not lines:
             banners.clear("findings")
@@ -104,6 +110,15 @@ class Findings(QObject):
         box.setDetailedText("\n".join(lines[3 * MOST_LINES :]))
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
+
+
+def _in_context(finding: Finding, outcome: Outcome) -> str:
+    """The advice to use the room method gives way once that is running."""
+    if finding.kind != "delay" or outcome.plan.method != ROOM_METHOD:
+        return finding.message
+    fact, _, _ = finding.message.partition(" Methods that assume")
+    how = "was chosen for that reason" if outcome.plan.reason else "models that"
+    return f"{fact} {outcome.title} {how}."
 
 
 def _needs_room(outcome: Outcome) -> bool:

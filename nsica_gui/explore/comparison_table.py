@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from nsica.compare.comparison import DEFAULT_METHODS, Comparison
 from nsica.methods import REGISTRY
+from nsica_gui.choosers import method_title
+from nsica_gui.drawing import RIGHT
 from nsica_gui.plotting import number
 from nsica_gui.theme import theme
 from nsica_gui.widgets import tooltip
@@ -38,11 +40,10 @@ class ComparisonTable(QTreeWidget):
         self.header().setSectionsMovable(False)
         self.rows = {name: QTreeWidgetItem(self) for name in REGISTRY}
         self.header().setMinimumSectionSize(0)
-        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         for at, (_, help) in enumerate(COLUMNS.values(), 1):
             self.headerItem().setToolTip(at, tooltip(help))
             for item in (self.headerItem(), *self.rows.values()):
-                item.setTextAlignment(at, right)
+                item.setTextAlignment(at, RIGHT)
         for name, item in self.rows.items():
             item.setData(0, NAME, name)
             is_ticked = name in DEFAULT_METHODS
@@ -61,17 +62,13 @@ class ComparisonTable(QTreeWidget):
 
     def show_results(self, comparison: Comparison | None) -> None:
         """The highest SIR comes first, and methods without a result come last."""
-        self.setStyleSheet(  # the style's own empty box vanishes on a dark ground
-            "QTreeView::indicator:unchecked { width: 12px; height: 12px; border-radius: 2px; "
-            f"background: {theme().paper}; border: 1px solid {theme().muted}; }}"
-        )
         standings = {one.method: one for one in comparison.standings()} if comparison else {}
         for name, item in self.rows.items():
             entry, standing = REGISTRY[name], standings.get(name)
             errors = (
                 [a.error for a in comparison.attempts_of(name) if a.error] if comparison else []
             )
-            item.setText(0, entry.title + " (batch)" * entry.batch + " (failed)" * bool(errors))
+            item.setText(0, method_title(name) + " (failed)" * bool(errors))
             item.setForeground(0, QColor(theme().error if errors else theme().text))
             seen = ["It has seen the whole recording."] * entry.batch
             item.setToolTip(0, tooltip(" ".join([entry.summary, *seen, *errors[:1]])))

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
@@ -14,25 +14,17 @@ from nsica.display.sound import Sound
 from nsica.errors import InputError
 from nsica.methods import REGISTRY
 from nsica_gui.asking import ask_for_path
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.explore.comparison_table import ComparisonTable
-from nsica_gui.explore.parts import (
-    Runner,
-    column,
-    current_experiment,
-    push_button,
-    row,
-    show_run,
-    widen,
-)
-from nsica_gui.fields import ComboBox
+from nsica_gui.explore.experiments import current_experiment, show_run
+from nsica_gui.explore.runner import Runner
 from nsica_gui.icons import icon
 from nsica_gui.theme import appearance, theme
-from nsica_gui.widgets import Scroller, label, named, tooltip
+from nsica_gui.widgets import Scroller, column, label, named, push_button, row, tooltip
 from nsica_gui.window import Window
 
 HINT = "Tick the methods to compare. Batch methods see the whole recording before they answer."
 PLAYERS_IN_A_ROW = 4
-REDRAW_MILLISECONDS = 200
 
 
 class ComparisonView(Scroller):
@@ -74,9 +66,8 @@ class ComparisonView(Scroller):
         )
         layout.setStretchFactor(self.table, 1)
 
-        self._ticker = QTimer(self, interval=REDRAW_MILLISECONDS)
-        self._ticker.timeout.connect(self._draw_news)
-        self.runner.changed.connect(self._on_runner)
+        self.runner.ticked.connect(self._draw_news)
+        self.runner.changed.connect(self._draw)
         self.writer.succeeded.connect(self._on_written)
         self.table.currentItemChanged.connect(self._on_chosen)
         self.table.header().sectionResized.connect(self._fit_table)
@@ -91,7 +82,7 @@ class ComparisonView(Scroller):
 
     def _fit_table(self) -> None:
         bar = self.table.verticalScrollBar().sizeHint().width()
-        widen(self._window, "comparison", lambda: self.table.header().length() + bar + 24)
+        self._window.docks["comparison"].widen(lambda: self.table.header().length() + bar + 24)
 
     @property
     def attempt(self) -> Attempt | None:
@@ -113,11 +104,6 @@ class ComparisonView(Scroller):
         self.mixture.clear()
         self.mixture.addItems([f"Mixture {n + 1}" for n in range(len(comparison.inputs))])
         self.runner.launch(comparison.run)
-
-    def _on_runner(self) -> None:
-        if self.runner.is_busy != self._ticker.isActive():
-            self._ticker.start() if self.runner.is_busy else self._ticker.stop()
-            self._draw()
 
     def _draw_news(self) -> None:
         if self.comparison is not None and len(self.comparison.attempts) != self._drawn:

@@ -51,7 +51,7 @@ def computed_seconds(outcome: Outcome | None) -> float | None:
     """How far a run has got, or None at its end."""
     if outcome is None:
         return 0.0
-    return None if outcome.is_finished else outcome.view.frames * outcome.view.frame_seconds
+    return None if outcome.is_finished else outcome.seconds
 
 
 class Desk(QObject):

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
-    QPushButton,
     QRadioButton,
     QVBoxLayout,
     QWidget,
@@ -18,13 +17,13 @@ from PySide6.QtWidgets import (
 
 from nsica.explore.lesson import Step
 from nsica.methods import REGISTRY
+from nsica_gui.choosers import method_title
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.explore.lessons import Lessons
-from nsica_gui.explore.parts import column, push_button
-from nsica_gui.fields import ComboBox
 from nsica_gui.form import SettingsForm
 from nsica_gui.model import Workbench
 from nsica_gui.theme import appearance, blend, theme
-from nsica_gui.widgets import Scroller, label, named
+from nsica_gui.widgets import Scroller, column, label, named, push_button
 
 COLUMNS = 46
 
@@ -66,7 +65,7 @@ class LessonView(QWidget):
 
         self.method = ComboBox("Method")
         for name, entry in REGISTRY.items():
-            self.method.addItem(entry.title + " (batch)" * entry.batch, name)
+            self.method.add(method_title(name), name, entry.summary)
         self.method.activated.connect(lambda: lessons.adjust("method", self.method.currentData()))
         self.form = SettingsForm()
         self.form.edited.connect(lessons.adjust)
@@ -78,7 +77,7 @@ class LessonView(QWidget):
         column(page, *parts).addStretch()
         self._scroller = Scroller(page, COLUMNS)
         self.back = push_button("Back", lambda: lessons.go_to(lessons.index - 1))
-        self.forward: QPushButton = push_button("", lessons.advance, "primary")
+        self.forward = push_button("", lessons.advance, role="primary")
         buttons = QHBoxLayout()
         buttons.setContentsMargins(10, 0, 10, 8)
         buttons.addWidget(self.back, 1)

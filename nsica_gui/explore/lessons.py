@@ -15,12 +15,12 @@ from nsica.explore.session import Session
 from nsica_gui.docks import Area
 from nsica_gui.explore.desk import Layout
 from nsica_gui.explore.sessions import Sessions
+from nsica_gui.model import END
 from nsica_gui.theme import appearance
 from nsica_gui.timeline.registry import DEFAULT_PANELS, PANELS
 from nsica_gui.widgets import literal, tooltip
 from nsica_gui.window import Window
 
-END = 2**62
 CORNER = Qt.Corner.BottomLeftCorner
 
 

@@ -1,15 +1,15 @@
 """The choice of one setting to sweep, and of its range."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from nsica.errors import InputError
 from nsica.explore.experiment import Experiment
 from nsica.explore.sweep import Axis
 from nsica.settings import Declaration
-from nsica_gui.explore.parts import column, row
-from nsica_gui.fields import ComboBox
-from nsica_gui.widgets import label, tooltip
+from nsica_gui.combo_box import ComboBox
+from nsica_gui.fields import plain_number
+from nsica_gui.widgets import column, label, row
 
 FIRST_CHOICES = ("forgetting", "frame_seconds")
 USUAL_RANGES = {
@@ -36,10 +36,7 @@ class AxisChooser(QWidget):
         self._knobs: dict[str, Declaration] = {}
         self._is_optional = is_optional
         self.caption = label(caption)
-        self.setting = ComboBox(f"{which} setting")
-        self.setting.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.setting = ComboBox(f"{which} setting", 8)
         self.setting.activated.connect(self._fill_range)
         self.low, self.high = QLineEdit(), QLineEdit()
         self.count = QSpinBox(minimum=2, maximum=100, value=7, suffix=" values")
@@ -63,9 +60,7 @@ class AxisChooser(QWidget):
         if self._is_optional:
             self.setting.addItem("nothing else", "")
         for name in sorted(knobs, key=lambda name: ("." in name, knobs[name].advanced)):
-            self.setting.addItem(knob_title(name, knobs[name]), name)
-            at = self.setting.count() - 1
-            self.setting.setItemData(at, tooltip(knobs[name].help), Qt.ItemDataRole.ToolTipRole)
+            self.setting.add(knob_title(name, knobs[name]), name, knobs[name].help)
         usual = "" if self._is_optional else next(n for n in FIRST_CHOICES if n in knobs)
         self.setting.setCurrentIndex(self.setting.findData(chosen if chosen in knobs else usual))
         if not is_kept:
@@ -79,10 +74,7 @@ class AxisChooser(QWidget):
             return Axis.spanning(experiment, name)
         knob = self._knobs[name]
         try:
-            low, high = (
-                float(box.text().replace("−", "-").replace(",", "."))
-                for box in (self.low, self.high)
-            )
+            low, high = (float(plain_number(box.text())) for box in (self.low, self.high))
         except ValueError:
             raise InputError(f"Give two numbers as the range of {knob.title.lower()}.") from None
         return Axis.spanning(experiment, name, low, high, self.count.value())

@@ -1,9 +1,6 @@
 """Choose settings to vary, watch the results arrive, and open any one run."""
 
-import math
-
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
@@ -14,17 +11,17 @@ from nsica.explore.sweep import Sweep
 from nsica.explore.workers import Workers
 from nsica.methods import REGISTRY
 from nsica_gui.asking import ask_for_path, attempt
-from nsica_gui.explore.parts import Runner, column, current_experiment, push_button, row, show_run
+from nsica_gui.combo_box import ComboBox
+from nsica_gui.explore.experiments import current_experiment, show_run
+from nsica_gui.explore.runner import Runner
 from nsica_gui.explore.sweep_axis import AxisChooser
 from nsica_gui.explore.sweep_plot import Position, SweepPlot, spell_value
-from nsica_gui.fields import ComboBox
 from nsica_gui.plotting import number
 from nsica_gui.theme import appearance
-from nsica_gui.widgets import Scroller, label, tooltip
+from nsica_gui.widgets import Scroller, column, label, push_button, row, tooltip
 from nsica_gui.window import Window
 
 HINT = "Runs the current method and input again for each value, on all cores."
-REDRAW_MILLISECONDS = 200
 
 
 class SweepView(Scroller):
@@ -65,9 +62,8 @@ class SweepView(Scroller):
         )
         layout.setStretchFactor(self.plot, 1)
 
-        self._ticker = QTimer(self, interval=REDRAW_MILLISECONDS)
-        self._ticker.timeout.connect(self._draw_news)
-        self.runner.changed.connect(self._on_runner)
+        self.runner.ticked.connect(self._draw_news)
+        self.runner.changed.connect(self._draw)
         self.measure.activated.connect(self._draw)
         self.plot.pointed.connect(self._read_out)
         self.plot.picked.connect(self._open)
@@ -114,11 +110,6 @@ class SweepView(Scroller):
             self.measure.setCurrentIndex(self.measure.findData("free_energy"))
         self.runner.launch(lambda progress: sweep.run(self._workers, progress))
 
-    def _on_runner(self) -> None:
-        if self.runner.is_busy != self._ticker.isActive():
-            self._ticker.start() if self.runner.is_busy else self._ticker.stop()
-            self._draw()
-
     def _draw_news(self) -> None:
         if self.sweep is not None and len(self.sweep.trials) != self._drawn and self.isVisible():
             self._draw()
@@ -152,16 +143,27 @@ class SweepView(Scroller):
 
     def _read_out(self, position: Position | None) -> None:
         sweep, position = self.sweep, position or self.plot.marked
-        if sweep is None or position is None:
-            self.reading.setText("")
-            return
-        values = " and ".join(map(spell_value, sweep.points[position].values))
-        mean, spread = (part[position[:-1]] for part in sweep.summary(self._measure))
-        text = f"At {values}: {number(mean)}"
-        if sweep.shape[-1] > 1 and not math.isnan(mean):
-            own = sweep.grid(self._measure)[position]
-            text += f" ± {number(spread)}; this seed {number(own)}"
-        self.reading.setText(text)
+        self.reading.setText("\n" if sweep is None else self._in_words(sweep, position))
+
+    def _in_words(self, sweep: Sweep, position: Position | None) -> str:
+        """Always two lines, so that the plot keeps its height under the mouse."""
+        mean, spread = sweep.summary(self._measure)
+
+        def tell(cell: Position) -> str:
+            values = " and ".join(map(spell_value, sweep.points[(*cell, 0)].values))
+            deviation = f" ± {number(spread[cell])}" if spread[cell] > 0 else ""
+            return f"{values}: {number(mean[cell])}{deviation}"
+
+        best = pointed = ""
+        if np.isfinite(mean).any():
+            merit = -mean if self._measure == "mixing_error" else mean
+            cell = np.unravel_index(np.nanargmax(merit), mean.shape)
+            best = f"Best at {tell(tuple(map(int, cell)))}"
+        if position is not None:
+            pointed = f"At {tell(position[:-1])}"
+            if len(sweep.axes) == 1 and spread[position[:-1]] > 0:
+                pointed += f"; this seed {number(sweep.grid(self._measure)[position])}"
+        return f"{best}\n{pointed}"
 
     def _open(self, position: Position) -> None:
         assert self.sweep is not None

@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QGraphicsSimpleTextItem, QWidget
 
 from nsica.aliases import Array
 from nsica.compare.two_angles import DIVERGENCES, START, Landscape, TwoAngles, two_angles
-from nsica_gui.explore.parts import column, push_button, row, widen
 from nsica_gui.plotting import new_plot, small_font, style_plot
 from nsica_gui.theme import appearance, theme
-from nsica_gui.widgets import label
+from nsica_gui.widgets import column, label, push_button, row
 from nsica_gui.window import Window
 from nsica_gui.worker import Task
 
@@ -112,7 +111,7 @@ class TwoAnglesView(QWidget):
         self.descend_from(START)
 
     def showEvent(self, event: QShowEvent) -> None:
-        widen(self._window, "two-angles", lambda: self.sizeHint().width())
+        self._window.docks["two-angles"].widen(lambda: self.sizeHint().width())
 
     def descend_from(self, start: tuple[float, float]) -> None:
         if self._task is not None:

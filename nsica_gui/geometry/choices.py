@@ -1,22 +1,13 @@
 """Choosing which sensors and outputs to show, when there are more than fit."""
 
 import math
-from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from nsica.display.geometry import Pair
-from nsica_gui.fields import ComboBox
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.widgets import label, tooltip
-
-
-def offer(box: ComboBox, texts: Sequence[str], first: int = 0) -> None:
-    """The choice stays for as long as the list does."""
-    if list(texts) != [box.itemText(row) for row in range(box.count())]:
-        box.clear()
-        box.addItems(texts)
-        box.setCurrentIndex(first)
 
 
 class PairChooser(QWidget):
@@ -44,7 +35,7 @@ class PairChooser(QWidget):
             self._sensors = sensors
             self.pair = self.pair if max(self.pair) < sensors else (0, 1)
             for box, chosen in zip((self.across, self.up), self.pair, strict=True):
-                offer(box, [f"x{n + 1}" for n in range(sensors)], chosen)
+                box.offer([f"x{n + 1}" for n in range(sensors)], chosen)
             self.setVisible(sensors > 2)
 
     def _on_chosen(self) -> None:
@@ -67,6 +58,6 @@ class OutputPager(ComboBox):
         """Those on show, where there is `room` for so many."""
         size = math.ceil(outputs / math.ceil(outputs / max(room, 1)))
         pages = [range(outputs)[first : first + size] for first in range(0, outputs, size)]
-        offer(self, [", ".join(f"y{m + 1}" for m in page) for page in pages])
+        self.offer([", ".join(f"y{m + 1}" for m in page) for page in pages])
         self.setVisible(len(pages) > 1)
         return pages[self.currentIndex()]

@@ -186,7 +186,6 @@ class Recorder(QObject):
             kind = "mono" if count < 2 else f"{count} channels"
             chooser.addItem(f"{device.description()} ({kind})", device)
         chooser.setCurrentIndex(names.index(chosen.id()) if chosen and chosen.id() in names else 0)
-        chooser.view().setMinimumWidth(chooser.view().sizeHintForColumn(0) + 32)
 
     def _write(self) -> None:
         self.stop()

@@ -1,8 +1,8 @@
 """The controls of live input. They sit above the plots, and cannot be hidden during capture."""
 
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
 
-from nsica_gui.fields import ComboBox
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.icons import icon
 from nsica_gui.live.meters import Meters
 from nsica_gui.theme import appearance, blend, theme
@@ -17,10 +17,7 @@ class Strip(QFrame):
         self._is_capturing = False
         self.record = named(QPushButton())
         self.record.setProperty("role", "primary")
-        self.devices = ComboBox("Input device")
-        policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        self.devices.setSizeAdjustPolicy(policy)
-        self.devices.setMinimumContentsLength(24)
+        self.devices = ComboBox("Input device", 24)
         self.devices.setMinimumWidth(110)
         self.devices.setPlaceholderText("No input")
         self.meters = Meters()

@@ -22,7 +22,7 @@ from nsica_gui.widgets import literal
 from nsica_gui.window import Window
 from nsica_gui.worker import Cancelled
 
-USUAL_KINDS = ("wav", "frames", "events")
+USUAL_KINDS = ("wav", "frames", "events", "labels")
 
 
 def install(window: Window) -> None:
@@ -88,7 +88,7 @@ class Exports(QObject):
         what = written[0].name if len(written) == 1 else f"{len(written)} files"
         self._announce(f"Wrote {what} to {folder}.", folder)
         if not outcome.is_finished and kinds != ["script"]:
-            reached = moment(outcome.view.frames * outcome.view.frame_seconds)
+            reached = moment(outcome.seconds)
             text = f"The run failed at {reached}, so the files in {folder} end there."
             window.banners.post("export", text, "warning")
 

@@ -1,10 +1,11 @@
 """Editing the scene by hand, with undo."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from nsica_gui.docks import Area
 from nsica_gui.scene_editor.draft import Draft
+from nsica_gui.toolbar import toolbar_of
 from nsica_gui.widgets import named, tooltip
 from nsica_gui.window import Window
 
@@ -36,6 +37,5 @@ def install(window: Window) -> None:
     dock.action.setIconText("Edit…")
     dock.action.setToolTip(tooltip("Edit scene (E): who plays what, when, and from where."))
     button.setDefaultAction(dock.action)
-    bar = window.findChild(QToolBar, "transport")
-    assert bar is not None
+    bar = toolbar_of(window)
     bar.insertWidget(bar.actions()[1], button)  # beside the list of scenes

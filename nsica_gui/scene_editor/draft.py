@@ -147,8 +147,7 @@ class Draft(QObject):
     def _on_outcome(self) -> None:
         outcome, held = self.model.outcome, self._held_time
         if outcome is not None and outcome.experiment == self.model.experiment:
-            reached = outcome.view.frames * outcome.view.frame_seconds
-            if held is not None and (outcome.is_finished or reached >= held):
+            if held is not None and (outcome.is_finished or outcome.seconds >= held):
                 self._held_time = None
             self._follow()
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from nsica.scenes import SOUNDS, Motion, Part, Room, Scene, Seat, Source, editing
 from nsica.scenes.jumps import jump_times, remove_jump, seat_at
 from nsica.scenes.sounds import PITCHED
 from nsica.settings import Model, declarations, setting
-from nsica_gui.fields import ComboBox
+from nsica_gui.combo_box import ComboBox
 from nsica_gui.form import SettingsForm
-from nsica_gui.geometry.choices import PairChooser, offer
+from nsica_gui.geometry.choices import PairChooser
 from nsica_gui.scene_editor.compass import pointing
 from nsica_gui.scene_editor.draft import Draft
-from nsica_gui.widgets import label, named, tooltip
+from nsica_gui.widgets import label, named, push_button, tooltip
 
 OWN_FILE = "Your own file…"
 SHAPING = {"circling": ("turn",), "swaying": ("swing", "period")}
@@ -35,13 +35,6 @@ class Placement(Model):
         high=180,
         unit="°",
     )
-
-
-def button(text: str, help: str, act: Callable[[], object]) -> QPushButton:
-    result = named(QPushButton(text), help)
-    result.setToolTip(tooltip(help))
-    result.clicked.connect(lambda: act())
-    return result
 
 
 class Page(QWidget):
@@ -66,15 +59,13 @@ class SoundPage(Page):
     def __init__(self, draft: Draft, ask_for_file: Callable[[], Path | None]) -> None:
         super().__init__(draft)
         self._ask_for_file = ask_for_file
-        self.intervals, self.sounds = ComboBox("Selected interval"), ComboBox("Sound")
+        self.intervals, self.sounds = ComboBox("Selected interval", 3), ComboBox("Sound", 3)
         self.sounds.setToolTip(tooltip("What the selected interval plays."))
         self.intervals.setToolTip(
             tooltip("The selected interval. A click on its bar selects it too.")
         )
         row = QHBoxLayout()
         for box, stretch in ((self.intervals, 0), (self.sounds, 1)):
-            box.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(3)
             row.addWidget(box, stretch)
         self.column.insertLayout(0, row)
         self._intervals: list[tuple[int, int]] = []
@@ -89,15 +80,13 @@ class SoundPage(Page):
             for p in range(max(len(one.parts), 1))
         }
         self._intervals = list(names)
-        offer(self.intervals, list(names.values()))
+        self.intervals.offer(list(names.values()))
         self.intervals.setCurrentIndex(self._intervals.index((self.draft.source, index or 0)))
         part = Part(sound="sine") if index is None else source.parts[index]
         own = [part.file.name] if part.file else []
-        offer(self.sounds, [*SOUNDS.values(), OWN_FILE, *own])
+        self.sounds.offer([*SOUNDS.values(), OWN_FILE, *own])
         row = len(SOUNDS) + 1 if own else list(SOUNDS).index(str(part.sound))
         self.sounds.setCurrentIndex(-1 if index is None else row)
-        for box in (self.intervals, self.sounds):
-            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 32)
 
         edges = {
             n: replace(declarations(Placement)[n], high=scene.seconds) for n in ("start", "end")
@@ -137,11 +126,11 @@ class PathPage(Page):
     def __init__(self, draft: Draft, sensors: PairChooser) -> None:
         super().__init__(draft)
         self._sensors = sensors
-        self.add_jump = button(
-            "Jump here", "Move the source elsewhere from the cursor on.", self._add
+        self.add_jump = push_button(
+            "Jump here", self._add, "Move the source elsewhere from the cursor on."
         )
-        self.remove_jump = button(
-            "Remove jump", "Remove the jump nearest the cursor.", self._remove
+        self.remove_jump = push_button(
+            "Remove jump", self._remove, "Remove the jump nearest the cursor."
         )
         row = QHBoxLayout()
         row.addWidget(self.add_jump)

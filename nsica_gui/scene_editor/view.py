@@ -24,9 +24,9 @@ from nsica_gui.geometry.choices import PairChooser
 from nsica_gui.scene_editor.compass import Compass, FloorPlan
 from nsica_gui.scene_editor.draft import Draft
 from nsica_gui.scene_editor.lanes import Lanes
-from nsica_gui.scene_editor.pages import Page, PathPage, RoomPage, ScenePage, SoundPage, button
+from nsica_gui.scene_editor.pages import Page, PathPage, RoomPage, ScenePage, SoundPage
 from nsica_gui.theme import appearance
-from nsica_gui.widgets import Scroller, label, tool_button
+from nsica_gui.widgets import Scroller, label, push_button, tool_button
 from nsica_gui.window import Window
 
 NO_SCENE = "This input is a recording. Only a scene, which is mixed here, can be edited."
@@ -50,7 +50,7 @@ class SceneEditor(QWidget):
         self.buttons: dict[str, QToolButton] = {}
         self._sources, self._sensors = label(), label()
 
-        self.start = button("Open the paper's scene", "Open a scene to edit.", self._open_scene)
+        self.start = push_button("Open the paper's scene", self._open_scene)
         notice, remark = QWidget(), label(NO_SCENE, "muted", wrap=True)
         remark.setAlignment(Qt.AlignmentFlag.AlignCenter)
         words = QVBoxLayout(notice)

@@ -3,14 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nsica.display.narration import moment
 from nsica_gui.icons import icon
 from nsica_gui.sound.listening import GROUPS, track_names
 from nsica_gui.sound.player import WHOLE
 from nsica_gui.theme import appearance
-from nsica_gui.toolbar import add_button
+from nsica_gui.toolbar import add_button, toolbar_of
 from nsica_gui.widgets import label
 from nsica_gui.window import Window
 
@@ -36,8 +36,7 @@ class Controls(QObject):
         for group, key in zip(GROUPS, "SXY", strict=True):
             add("Listen/tracks", f"All {group} not muted", partial(listening.play, group), key)
 
-        bar = window.findChild(QToolBar, "transport")
-        assert bar is not None
+        bar = toolbar_of(window)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)

@@ -9,13 +9,14 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsRectItem
 
-from nsica_gui.fields import ComboBox
+from nsica_gui.combo_box import ComboBox
+from nsica_gui.drawing import LEFT, RIGHT
 from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import Axis, small_font, style_axis
 from nsica_gui.sound.player import WHOLE
 from nsica_gui.theme import faded, theme
 from nsica_gui.timeline.canvas import Canvas
-from nsica_gui.timeline.sketch import LEFT, RIGHT, Sketch, gutters, in_points, write
+from nsica_gui.timeline.sketch import Sketch, gutters, in_points, write
 from nsica_gui.widgets import tooltip
 
 if TYPE_CHECKING:
@@ -57,7 +58,6 @@ class Panel(pg.GraphicsWidget):
         self.chooser = ComboBox(f"What {self.title} shows")
         self.chooser.setParent(timeline.view.viewport())
         self.chooser.textActivated.connect(self.choose)
-        self._choices: list[str] = []
         self._read: object = None
         self.canvas = Canvas(self)
         self.axis = Axis("left", parent=self, linkView=self.canvas)
@@ -106,7 +106,9 @@ class Panel(pg.GraphicsWidget):
         """Draw `outcome` anew. Before its first frame a run cannot tell what it will lack."""
         self.canvas.begin(self.timeline.span)
         is_new, self.outcome = outcome is not self.outcome, outcome
-        if outcome is not None and is_new:
+        if outcome is None:
+            self.absence = ""
+        elif is_new:
             self._offer(self.choices(outcome))
             if outcome.view.frames:
                 self.absence = self.missing(outcome)
@@ -148,7 +150,7 @@ class Panel(pg.GraphicsWidget):
         metrics = QFontMetricsF(small_font())
         room = self._sentence_rect(width)
         text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
-        least = self.chooser.sizeHint().height() + 4 if self._choices else 0
+        least = self.chooser.sizeHint().height() + 4 if self.chooser.count() else 0
         return max(least, round(text.height() + 5 + 6 * theme().scale))
 
     def arrange(self) -> None:
@@ -174,7 +176,7 @@ class Panel(pg.GraphicsWidget):
         width, height = gutters()[1] - 2 * MARGIN, self.chooser.sizeHint().height()
         left, top = round(self.width() - MARGIN - width), round(self.y() + 3)
         self.chooser.setGeometry(left, top, width, height)
-        is_offered = self.isVisible() and bool(self._choices) and not self.absence
+        is_offered = self.isVisible() and self.chooser.count() > 0 and not self.absence
         self.chooser.setVisible(is_offered and not self.timeline.ruler.covers(self.chooser))
 
     @property
@@ -216,10 +218,7 @@ class Panel(pg.GraphicsWidget):
             write(painter, line, reading.value, colours.text, RIGHT)
 
     def _offer(self, choices: list[str]) -> None:
-        if choices != self._choices:
-            self._choices = choices
-            self.chooser.clear()
-            self.chooser.addItems(choices)
+        if self.chooser.offer(choices):
             self.place_widgets()
         if self.choice not in choices:
             self.choice = choices[0] if choices else ""
@@ -227,7 +226,7 @@ class Panel(pg.GraphicsWidget):
 
     def _sentence_rect(self, width: float) -> QRectF:
         left = MARGIN + QFontMetricsF(_heading_font()).horizontalAdvance(self.heading) + 12
-        right = width - (gutters()[1] if self._choices else MARGIN)
+        right = width - (gutters()[1] if self.chooser.count() else MARGIN)
         return QRectF(left, 6 * theme().scale, max(60, right - left), 1000)
 
     def _paint_header(self, painter: QPainter, box: QRectF) -> None:

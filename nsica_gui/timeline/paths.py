@@ -72,7 +72,9 @@ class Paths(Curves):
         sensors = range(view.layout.sensors)
         chosen = [n for n in sensors if self.choice in (ALL, f"sensor {n + 1}")] or [1]
         if view.delays is not None:
-            return output_lines(outcome, 1000 * view.delays[:, chosen[0]])
+            is_known = True if view.active is None else np.logical_or.accumulate(view.active)
+            delays = np.where(is_known, view.delays[:, chosen[0]], np.nan)
+            return output_lines(outcome, 1000 * delays)
         if view.path is None:
             return []
         times, columns, frames = sampled_path(view)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from nsica_gui.drawing import RIGHT
 from nsica_gui.outcome import Outcome
 from nsica_gui.plotting import small_font
 from nsica_gui.theme import theme
 from nsica_gui.timeline.panel import MARGIN, Panel
-from nsica_gui.timeline.sketch import RIGHT, Sketch, write
+from nsica_gui.timeline.sketch import Sketch, write
 
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline

@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from nsica.display.narration import LONG_SECONDS, clock
+from nsica_gui.drawing import RIGHT
 from nsica_gui.plotting import round_step, small_font
 from nsica_gui.theme import theme
-from nsica_gui.timeline.sketch import RIGHT, Sketch, gutters, write
+from nsica_gui.timeline.sketch import Sketch, gutters, write
 
 if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline

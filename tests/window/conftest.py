@@ -7,6 +7,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from shiboken6 import isValid
 
 from nsica.explore.experiment import Experiment
 from nsica.scenes import PRESETS
@@ -39,7 +40,7 @@ def open_window(qtbot):
 
     def open_(source=PRESETS["paper"], method="nb-ica", memory=None, **settings):
         window = Window(Experiment(input=source, method=method, settings=settings), memory)
-        windows.append(window)
+        windows[:] = [*filter(isValid, windows), window]
         window.model.set_pace(FLAT_OUT)
         window.resize(1280, 720)
         with qtbot.waitActive(window):
@@ -48,6 +49,7 @@ def open_window(qtbot):
         return window
 
     yield open_
+    windows[:] = filter(isValid, windows)
     for window in windows:
         window.guards.clear()
         window.close()

@@ -109,7 +109,8 @@ def test_a_delay_offers_the_room_method(open_sound, settle):
     window = open_sound(np.c_[samples[3:, 0], samples[:-3, 1]])
     click(window.banners.shown["findings"].buttons["Use room-iva"])
     assert settle(window).plan.method == "room-iva"
-    assert window.banners.shown["findings"].level == "note"
+    (banner,) = window.banners.shown.values()
+    assert banner.level == "note" and banner.text.endswith("ms). Room IVA models that.")
 
 
 def test_channels_and_a_time_range_are_chosen(open_sound, settle):

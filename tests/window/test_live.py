@@ -10,19 +10,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtMultimedia import QAudioFormat
+from PySide6.QtCore import Qt
 from scipy.signal import correlate
 
 import nsica
 from nsica.files import FileInput
 from nsica.scenes import PRESETS, render
-from nsica_gui.live import microphone
 from nsica_gui.live.feature import LiveInput
 from tests.window.dialogs import answering, choose_file, replying
 from tests.window.driving import click, trigger
-
-RATE = 16_000
+from tests.window.fakes import RATE, plug_in_microphone
 
 
 @pytest.fixture(scope="module")
@@ -56,42 +53,9 @@ def test_a_take_holds_every_sample_through_a_stall_and_an_unplugging(sound_serve
     np.testing.assert_allclose(take["y"], offline.sources, atol=1e-5)
 
 
-class Device:
-    """Stands in for a stereo device and for the QAudioSource opened on it."""
-
-    def __init__(self):
-        self.blocks, self.opens, self.status = [], True, Qt.PermissionStatus.Granted
-
-    def preferredFormat(self):
-        wanted = QAudioFormat()
-        wanted.setSampleRate(RATE)
-        wanted.setChannelCount(2)
-        return wanted
-
-    def readAll(self):
-        return QByteArray(self.blocks.pop(0).tobytes() if self.blocks else b"")
-
-    def start(self):
-        return self if self.opens else None
-
-    def state(self):
-        return SimpleNamespace(name="ActiveState")
-
-    def description(self):
-        return "<b>Pair</b>"
-
-    def _agree(self, *_):
-        return True
-
-    id = isDefault = isFormatSupported = setBufferSize = reset = _agree
-
-
 @pytest.fixture
 def live(open_window, settle, qtbot, monkeypatch):
-    device = Device()
-    monkeypatch.setattr(microphone, "inputs", lambda: [device])
-    monkeypatch.setattr(microphone, "permission", lambda: device.status)
-    monkeypatch.setattr(microphone, "QAudioSource", lambda *_: device)
+    device = plug_in_microphone(monkeypatch)
     window = open_window(method="natural-gradient")
     settle(window)
     trigger(window, "File", "Live input…")

@@ -14,8 +14,8 @@ from nsica.display.sound import LOUDNESS
 from nsica.scenes import PRESETS, render
 from nsica_gui.sound.player import WHOLE
 from tests.window.driving import click, control, drag, press, type_setting
+from tests.window.fakes import RATE, FakeSpeaker
 
-RATE = 16_000
 LISTENER = """
 import json
 from PySide6.QtCore import QEventLoop, QTimer
@@ -93,21 +93,6 @@ def test_what_is_heard_is_what_was_chosen(sound_server, tmp_path):
     assert was_heard(mixture, 3.5, 4.0) == 0
     assert switched < 4.4
     assert was_heard(mixture, switched + 0.3, 5.0) > 0.7
-
-
-class FakeSpeaker:
-    """Takes 50 ms at each turn, and keeps it."""
-
-    rate, room, queued, is_lost = RATE, 800, 0, False
-
-    def __init__(self):
-        self.blocks = []
-
-    def write(self, samples):
-        self.blocks.append(samples)
-
-    def close(self):
-        pass
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def test_the_automatic_choice_gives_its_reason(open_window, settle):
     pick(control(window, "Method"), "Automatic")
     assert settle(window).plan.method == "room-iva"
     assert control(window, "Method").currentText() == "Auto: Room IVA"
-    assert "delay" in window.banners.shown["method"].text
+    assert "delay" in window.banners.shown["findings"].text
 
 
 def test_every_slider_of_every_method_ends_on_valid_values(qtbot):
