@@ -25,8 +25,9 @@ from nsica.priors.gaussian_process_source import (
 )
 from nsica.records import FrameRecord
 from nsica.tracking.graph import PATH_NODES
-from nsica.tracking.olgp import Olgp, OlgpPosterior, OlgpSettings
+from nsica.tracking.olgp import Olgp, OlgpPosterior
 from nsica.tracking.path import ColumnBelief
+from nsica.tracking.settings import OlgpSettings
 
 HOP_SECONDS = 0.016
 LEAST_HOP = 64
@@ -111,7 +112,7 @@ class OlgpIca(Olgp[OlgpIcaSettings, Beliefs]):
         if np.isinf([belief.noise_ceiling for belief in beliefs]).all():
             return prior
         columns = ColumnBelief.unknown(fit.columns.T, self.newcomer.xi, self.newcomer.bend)
-        known = fit.demixing.any(axis=1)
+        known = np.count_nonzero(fit.demixing, axis=1) > 0
         # The tracker forgets columns that it found before the first loud sound.
         noise = replace(prior.noise, loudest=float(np.mean(samples**2)))
         return replace(prior, columns=columns, known=known, noise=noise, sources=tuple(beliefs))

@@ -17,8 +17,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nsica.aliases import Array
 from nsica.shorttime import ShortTime
-from nsica.tracking.cells import GATE, GATE_REACH, compiled, smooth
+from nsica.tracking.cells import GATE, GATE_REACH
 from nsica.tracking.model import CellPosterior
+from nsica.tracking.vectors import compiled, smooth
 
 RIDGE = 1e-9
 CLEAR_GAIN = 2.0
