@@ -87,7 +87,7 @@ def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Pr
             continue
         if expected.max() < jumped.max():
             likeliest = np.argsort(-jumped)[:2]
-            odds = {int(m): jumped[m] for m in likeliest if jumped[m] > 1e-3 * jumped.max()}
+            odds = {int(m): jumped[m] for m in likeliest if jumped[m] > 0}
             jumps.append(Jump(lead, odds, {m: times[elsewhere[:, m]] for m in odds}))
             continue
         output = int(expected.argmax())

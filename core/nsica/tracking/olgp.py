@@ -127,11 +127,8 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             sightings = Sightings.of(spectrogram, max(noise.variance, noise.faint))
             proposal = propose(carried, sightings, self.newcomer)
 
-        # With more sources than outputs, an output would hop to another source in every pause.
         crowded = prior.crowded - self.layout.frame_seconds + CROWDED_SECONDS * proposal.overflows
         crowded = min(max(crowded, 0.0), 10 * CROWDED_SECONDS)
-        if crowded:
-            proposal = replace(proposal, jumps=())
 
         search = self._search(prior, frame, blocks, noise, crowded > 0)
         yield Update(
@@ -163,6 +160,8 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             self.newcomer,
             self.sources.factor,
             self.settings.sweeps,
+            # With more sources than outputs, an output would hop to another in every pause.
+            may_jump=self.settings.restarts and not is_crowded,
         )
 
     def _spectrogram(self, frame: Frame, blocks: Blocks) -> Blocks:

@@ -18,6 +18,7 @@ RIVAL_NATS = 60.0
 RIVAL_SUPPORT = 0.012
 STAYED_NATS = 50.0  # weighs sightings at the old place, after the jump, against the likelihood
 LEAST_JUMP = 0.2  # radians
+TORN = 0.5  # radians
 
 Stage = tuple[Factor, Fit]
 
@@ -31,6 +32,7 @@ class Search:
     newcomer: Newcomer
     source_factor: Factor
     sweeps: int
+    may_jump: bool
 
     def run(self, proposal: Proposal) -> Iterator[Stage]:
         """Yield after every update that is kept. The last fit is the best."""
@@ -40,8 +42,14 @@ class Search:
         if (rival := self._one_more_source(fit)) is not None:
             fit = rival
             yield graph.RESTART, fit
+        if not self.may_jump:
+            return
         for jump in proposal.jumps:
             if (rival := self._best_jump(fit, jump)) is not None:
+                fit = rival
+                yield graph.RESTART, fit
+        for output in _torn(fit):
+            if (rival := self._best_jump(fit, _jump_to_end(fit, output))) is not None:
                 fit = rival
                 yield graph.RESTART, fit
 
@@ -78,7 +86,7 @@ class Search:
         """First whether any output jumped to the lead, and then which."""
         jumped = {output for output, _ in fit.hypothesis.jumps}
         moments = {m: self._moment(fit, m, jump.lead) for m in jump.odds if m not in jumped}
-        if all(gain < RIVAL_NATS for _, gain in moments.values()):
+        if not _torn(fit) and all(gain < RIVAL_NATS for _, gain in moments.values()):
             return None
         tried = {m: self._jump(fit, m, jump.lead, block) for m, (block, _) in moments.items()}
         rivals = {output: rival for output, rival in tried.items() if rival is not None}
@@ -125,4 +133,21 @@ class Search:
 
 
 def _beats(rival: Fit, fit: Fit) -> bool:
-    return rival.objective() > fit.objective() + RIVAL_NATS
+    """A torn path fits a jump nearly as well as a restart does, but drags others along."""
+    margin = -RIVAL_NATS if len(_torn(fit)) > len(_torn(rival)) else RIVAL_NATS
+    return rival.objective() > fit.objective() + margin
+
+
+def _torn(fit: Fit) -> list[int]:
+    """The outputs whose well-known paths the frame has wrenched far from their first guess."""
+    guess, end = fit.hypothesis.path, fit.weights[-1:]
+    distance = np.linalg.norm(fit.path.angles(end) - guess.angles(end), axis=2)[0]
+    is_torn = (distance > TORN) & (guess.variance(end)[0] < (TORN / 4) ** 2)
+    return [m for m, path in enumerate(fit.owners[1][-1]) if path == m and is_torn[m]]
+
+
+def _jump_to_end(fit: Fit, output: int) -> Jump:
+    """Where the scout saw too little, the end of a torn path stands in for a lead."""
+    column = fit.path.columns(knot_weights(np.ones(1)))[0, output]
+    lead = Lead(1.0, column, np.zeros_like(column), np.zeros(1), 0.0)
+    return Jump(lead, {output: 1.0}, {output: np.zeros(0)})
