@@ -118,7 +118,7 @@ class Settings(Model):
     shortest_silence: float = setting(
         0.75,
         "Shortest silence",
-        "A source that pauses for less than this has not stopped. It affects only the events.",
+        "A source that pauses for no longer than this has not stopped. It affects only the events.",
         low=0.05,
         high=60.0,
         unit="s",

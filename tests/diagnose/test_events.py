@@ -42,6 +42,7 @@ STORIES = {
     "circles on": (paused(1.6, 3.1), lambda t: 30 * t, [("stopped", 1.6), ("appeared", 3.1)]),
     "jump": (NOISE, lambda t: 50 * (t > 3), [("moved", 3.0)]),
     "breath": (paused(2.0, 2.6), lambda t: 0, []),
+    "breath of three whole frames": (paused(2.0, 2.75), lambda t: 0, []),
     "heartbeats": (NOISE * (TIME % 0.8 < 0.12), lambda t: 0, []),
     "click": (NOISE * (abs(TIME - 3) < 0.01), lambda t: 0, []),
     "steady motion": (NOISE, lambda t: 70 * t, []),

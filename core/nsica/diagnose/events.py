@@ -24,6 +24,7 @@ CHARACTERISTIC = 0.03  # of the usual power; quieter blocks show the noise's tim
 MEMORY_SECONDS = 3.0
 HEARING_SECONDS = 0.7  # how long a newcomer is heard before it is named
 SHORTEST_SOUND = 0.1  # seconds
+TIE_SECONDS = 0.005  # frames and blocks are rounded to whole samples
 OTHER_TIMBRE = 0.78  # two excerpts of one voice lie this far apart about one time in twenty
 OTHER_PLACE = 15.0  # degrees
 
@@ -103,7 +104,7 @@ class Follower:
             yield self._event(time, "moved", f"While it sounded, {before.describe(place)} at once.")
 
     def _notice_silence(self, now: float, shortest_silence: float) -> Iterator[Event]:
-        if self.is_on and now - self.last_sound >= shortest_silence - 1e-9:
+        if self.is_on and _is_silence(now - self.last_sound, shortest_silence):
             self.is_on = False
             yield self._event(
                 self.last_sound,
@@ -123,7 +124,7 @@ class Follower:
         self.is_on, self.settled = True, onset + 2 * HEARING_SECONDS
         if is_first:
             # A source that sounds from the start did not switch.
-            if onset >= shortest_silence:
+            if _is_silence(onset, shortest_silence):
                 yield self._event(onset, "appeared", "This output had been silent until then.")
         elif changes:
             evidence = f"After {self.pause:.2f} s of silence {' and '.join(changes)}."
@@ -143,6 +144,11 @@ class Follower:
 
     def _event(self, time: float, kind: EventKind, evidence: str) -> Event:
         return Event(time, self.source, kind, evidence)
+
+
+def _is_silence(seconds: float, shortest_silence: float) -> bool:
+    """A tie is a breath: whole inactive frames often hide a word's faint end or start."""
+    return seconds > shortest_silence + TIE_SECONDS
 
 
 def find_events(
