@@ -1,8 +1,9 @@
 """A mixture to separate, wherever it came from, and what is known to be true of it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Real
+from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +48,7 @@ class Recording:
                 f"The input has {length} samples of {channels} channels, so it looks transposed. "
                 "Pass an array of (samples, channels), such as x.T."
             )
+        rate = as_rate(rate)
         require_supported(rate, channels)
         return cls(samples, rate, tuple(f"x{n + 1}" for n in range(channels)))
 
@@ -61,12 +63,22 @@ class Recording:
 
 def as_samples(x: ArrayLike) -> Array:
     """Return `x` as finite floats, (samples, channels). Integers keep their values."""
+    if isinstance(x, str | PathLike):
+        raise InputError("The input is the name of a file. Read it first, with nsica.files.load.")
+    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        raise InputError("The input has masked values. Remove them or fill them in.")
     try:
         samples = np.asarray(x)
     except ValueError:
         raise InputError("The channels differ in length. Cut or pad them to one length.") from None
+    if samples.dtype == object:  # as from a pandas frame of nullable numbers
+        with suppress(TypeError, ValueError):
+            samples = samples.astype(np.float64)
     if samples.dtype.kind not in "fiu":
-        raise InputError(f"The input holds {samples.dtype} values. Pass real numbers.")
+        raise InputError(
+            f"The input holds {samples.dtype} values. Pass real numbers, with no gaps and no "
+            "columns of text or dates."
+        )
     if samples.ndim not in (1, 2):
         raise InputError(f"The input has {samples.ndim} axes. Pass two: (samples, channels).")
     if samples.dtype != np.float32:
@@ -81,6 +93,15 @@ def as_samples(x: ArrayLike) -> Array:
     return samples
 
 
+def as_rate(rate: ArrayLike) -> float:
+    """A plain number, also from the arrays of one value that NPZ and MAT files give."""
+    value = np.asarray(rate)
+    if value.size != 1 or value.dtype.kind not in "fiu":
+        shown = repr(rate) if value.size == 1 else f"an array of {value.size} values"
+        raise InputError(f"The sample rate is {shown}. Give one number, in Hz.")
+    return value.item()
+
+
 def first_unusable(samples: Array) -> tuple[int, int] | None:
     """The (sample, channel) of the first value that is not a number within the limit."""
     if samples.size == 0 or -MAX_VALUE <= samples.min() <= samples.max() <= MAX_VALUE:
@@ -91,7 +112,7 @@ def first_unusable(samples: Array) -> tuple[int, int] | None:
 
 def require_supported(rate: float, channels: int) -> None:
     """Refuse a rate or a count of channels past the limits."""
-    if not isinstance(rate, Real) or not MIN_RATE <= rate <= MAX_RATE:
+    if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(
             f"The sample rate is {rate}. Give one from {MIN_RATE:g} to {MAX_RATE:g} Hz."
         )

@@ -92,9 +92,6 @@ class Run:
         """Replay a frame one update at a time."""
         return self._engine_at(frame).inspect(self.state_at(frame), self._window(frame))
 
-    def settings_at(self, frame: int) -> Settings:
-        return self._engine_at(frame).method.settings
-
     def fork(self, frame: int, **changes: Any) -> "Run":
         """A run that equals this one before `frame` and has `changes` from there on."""
         twin = copy.copy(self)

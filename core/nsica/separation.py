@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from nsica.aliases import Progress, ignore_progress
@@ -16,11 +17,19 @@ class Result(HistoryView):
     """A finished run's arrays, with what was found in the input and how it was separated."""
 
     def __init__(self, view: HistoryView, checkup: Checkup, chosen: Plan) -> None:
-        vars(self).update(vars(view))
+        for name, value in vars(view).items():
+            # A long run's arrays are read-only mappings of a temporary file.
+            setattr(self, name, np.array(value) if isinstance(value, np.ndarray) else value)
         self.findings = list(checkup.findings)
         self.method = chosen.method
         self.settings = chosen.settings
         self.reason = chosen.reason
+
+    def __repr__(self) -> str:
+        return (
+            f"<Result of {self.method}: sources {self.sources.shape}, frames {self.frames}, "
+            f"events {len(self.events)}, findings {[found.kind for found in self.findings]}>"
+        )
 
 
 def separate(
@@ -37,6 +46,6 @@ def separate(
     """
     recording = Recording.from_array(x, rate)
     checkup = check(recording)
-    chosen = plan(checkup, rate, method, **settings)
+    chosen = plan(checkup, recording.rate, method, **settings)
     run = Run(recording, chosen.method, chosen.settings).finish(progress)
     return Result(run.history.view(), checkup, chosen)

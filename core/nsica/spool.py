@@ -2,7 +2,9 @@
 
 import math
 import mmap
+import os
 import tempfile
+import threading
 import weakref
 from typing import IO
 
@@ -26,6 +28,7 @@ class Spool:
         self._rows: Array = np.empty((0, *row_shape), dtype)
         self._length = 0
         self._file: IO[bytes] | None = None
+        self._position = threading.Lock()  # on Windows, mapping a file rewinds it
 
     def __len__(self) -> int:
         return self._length
@@ -36,7 +39,8 @@ class Spool:
         length, rows = self._length, self._rows
         if len(rows) < length:
             assert self._file is not None
-            mapping = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+            with self._position:
+                mapping = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
             count = length * math.prod(rows.shape[1:])
             rows = np.frombuffer(mapping, rows.dtype, count).reshape(length, *rows.shape[1:])
             self._rows = rows
@@ -48,8 +52,10 @@ class Spool:
         if self._file is None and end * block[:1].nbytes > MEMORY_BYTES:
             self._spill()
         if self._file is not None:
-            self._file.write(block.data)
-            self._file.flush()
+            with self._position:
+                self._file.seek(0, os.SEEK_END)
+                self._file.write(block.data)
+                self._file.flush()
         else:
             if end > len(self._rows):
                 grown = np.empty((2 * end, *block.shape[1:]), block.dtype)

@@ -1,5 +1,7 @@
 """Separation of a signal that arrives in blocks."""
 
+from copy import deepcopy
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from nsica.aliases import Array
 from nsica.engine import Engine, State
 from nsica.errors import InputError
 from nsica.methods import DEFAULT_METHOD, make_settings
-from nsica.recording import as_samples
+from nsica.recording import as_rate, as_samples
 from nsica.records import FrameRecord
 
 
@@ -22,7 +24,10 @@ class Separator:
     def __init__(
         self, rate: float, n_channels: int, method: str = DEFAULT_METHOD, **settings: Any
     ) -> None:
-        self.engine = Engine(rate, n_channels, method, make_settings(method, **settings))
+        if not isinstance(n_channels, Integral):
+            raise InputError(f"The count of channels is {n_channels!r}. Give a whole number.")
+        chosen = make_settings(method, **settings)
+        self.engine = Engine(as_rate(rate), int(n_channels), method, chosen)
         self._state: State | None = None
         self._blocks: list[Array] = []
         self._dropped = 0  # samples that came before the kept blocks
@@ -73,7 +78,7 @@ class Separator:
             start, stop = self.engine.span(self._state.index)
             window = kept[start - self._dropped : stop - self._dropped]
             self._state, record = self.engine.step(self._state, window)
-            records.append(record)
+            records.append(deepcopy(record))  # it shares arrays with the posterior
         needed_from = self.engine.span(self._state.index)[0]
         self._blocks, self._dropped = [kept[needed_from - self._dropped :].copy()], needed_from
         return records

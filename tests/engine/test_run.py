@@ -1,6 +1,10 @@
+import mmap
+import os
+import pickle
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nsica
@@ -67,9 +71,17 @@ def test_a_growing_recording_gives_the_numbers_of_the_whole(recording):
     )
 
 
+class WindowsMapping(mmap.mmap):
+    def __new__(cls, descriptor, *arguments, **options):
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        return super().__new__(cls, descriptor, *arguments, **options)
+
+
+@pytest.mark.parametrize("mapping", [mmap.mmap, WindowsMapping])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, monkeypatch):
+def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, mapping, monkeypatch):
     monkeypatch.setattr(spool_module, "MEMORY_BYTES", 4000)
+    monkeypatch.setattr(mmap, "mmap", mapping)
     rng = np.random.default_rng(seed)
     rows = rng.standard_normal((2000, 3))
     spool, views = Spool((3,), float), []
@@ -93,6 +105,10 @@ def test_a_spool_holds_what_was_appended_across_its_move_to_disk(seed, monkeypat
         ([[0, 1], [9.9e37, 0]], 8000, {}, "sample 1 of channel 1"),
         ([[0, 1], [2]], 8000, {}, "differ in length"),
         ([["a", "b"]], 8000, {}, "real numbers"),
+        (pd.DataFrame({"x": [0.5, 1], "note": ["on", "off"]}), 8000, {}, "columns of text"),
+        (np.ma.masked_equal([[0, 1], [2, -999]], -999), 8000, {}, "masked"),
+        ("take.wav", 8000, {}, "name of a file"),
+        (np.ones((999, 2)), "8000", {}, "'8000'"),
         (np.ones((999, 2)), 0, {}, "sample rate"),
         (np.ones((999, 2)), 8000, {"n_sources": 17}, "n_sources"),
         (np.ones((999, 2)), 8000, {"fram_seconds": 1}, "fram_seconds: unknown name"),
@@ -118,3 +134,33 @@ def test_a_batch_method_learns_a_long_recording_from_pieces(monkeypatch):
     assert peak < x.nbytes
     correlation = np.corrcoef(sources.T, run.finish().history.view().sources.T)[:2, 2:]
     assert abs(correlation).max(axis=1).min() > 0.99
+
+
+@pytest.mark.parametrize("rate", [np.array(8000), np.array([[8000]], np.uint16), np.float32(8000)])
+def test_input_as_numpy_scipy_and_pandas_load_it(rate, recording):
+    x = recording.samples[:5000].astype(float)
+    result = nsica.separate(pd.DataFrame(x).convert_dtypes(), rate, "nb-ica")
+    np.testing.assert_array_equal(result.sources, nsica.separate(x, 8000, "nb-ica").sources)
+    assert type(result.frame_seconds) is type(nsica.Separator(rate, 2).frame_seconds) is float
+
+
+def test_a_long_result_is_the_users_to_change_and_to_pickle(recording, monkeypatch):
+    monkeypatch.setattr(spool_module, "MEMORY_BYTES", 100)
+    result = nsica.separate(recording.samples, recording.rate, "nb-ica")
+    result.sources[:] = result.ard[:] = 0
+    twin = pickle.loads(pickle.dumps(result))
+    assert not twin.sources.any()
+    assert repr(twin).startswith("<Result of nb-ica: sources (24000, 2), frames 12, events ")
+
+
+@pytest.mark.parametrize("method", ["olgp-spectral", "room-iva"])
+def test_changing_a_streams_frames_leaves_the_later_ones_alone(method, recording):
+    stream, outputs = nsica.Separator(recording.rate, 2, method), []
+    for block in np.split(recording.samples[:8000], 4):
+        for frame in stream.push(block):
+            outputs.append(frame.sources.copy())
+            for value in vars(frame).values():
+                if isinstance(value, np.ndarray):
+                    value[...] = 0
+    untouched = nsica.Separator(recording.rate, 2, method).push(recording.samples[:8000])
+    np.testing.assert_array_equal(outputs, [frame.sources for frame in untouched])
