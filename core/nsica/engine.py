@@ -12,7 +12,7 @@ from nsica.conditioning import Conditioning
 from nsica.diagnose.events import Follower, find_events
 from nsica.errors import InputError
 from nsica.inspection import Factor, Snapshot, SourceView, Update
-from nsica.limits import MAX_OUTPUTS, MIN_FRAME_SAMPLES
+from nsica.limits import MAX_OUTPUTS, MIN_FRAME_SAMPLES, MIN_VALUE
 from nsica.methods import DEFAULT_METHOD, method_class
 from nsica.methods.base import BatchMethod, Frame, Layout, OnlineMethod
 from nsica.recording import require_supported
@@ -131,7 +131,8 @@ class Engine:
 
     def _prepare(self, state: State, window: Array) -> tuple[State, Frame, int]:
         """Return the state to step from, the frame, and how many of its samples are real."""
-        window = np.asarray(window, np.float64)
+        window = np.array(window, np.float64, order="C")
+        window[abs(window) < MIN_VALUE] = 0
         if isinstance(self.method, OnlineMethod):
             conditioning = state.conditioning.observe(window, self.layout.rate)
             # What was learned in other units, or in silence before any, would mislead.

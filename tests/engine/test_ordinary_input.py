@@ -85,3 +85,13 @@ def test_a_sources_own_rumble_is_not_taken_for_an_offset():
     x = render(PRESETS["voices"]).samples
     removed = np.array([seen.offset.removed for seen in condition(x)])
     assert np.mean(removed**2) < 1e-5 * x.var()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["olgp-spectral", "nb-ica"])
+def test_a_computed_pulse_whose_tails_underflow(method):
+    envelope = np.exp(-(((np.arange(3 * RATE) / RATE - 2.8) / 0.1) ** 2))
+    result = nsica.separate(recording().samples * envelope[:, None], RATE, method)
+    assert np.isfinite(result.sources).all()
+    assert np.isfinite(result.ard).all()
+    assert result.sources[-RATE // 2 :].any()
