@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -156,3 +157,30 @@ def test_a_plugin_adds_a_choice_and_the_exported_script_loads_it():
     subprocess.run(plugged, check=True)
     script = Path("o/reproduce.py").read_text(encoding="utf-8")
     subprocess.run([sys.executable, "-c", script + compare], check=True)
+
+
+def test_accents_in_paths_work_under_an_ascii_locale(x):
+    for name, channel in zip(("côté.wav", "à droite.wav"), x.T, strict=True):
+        soundfile.write(name, channel, 16_000, "DOUBLE")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = ["separate", "côté.wav", "à droite.wav", "--out", "été", "--export", "all"]
+    subprocess.run(
+        [sys.executable, "-m", "nsica.cli", *arguments], env=os.environ | locale, check=True
+    )
+    assert soundfile.info("été/source_2.wav").frames == len(x)
+    assert "noise_côté" in Path("été/frames.csv").read_text("utf-8")
+
+
+def test_a_table_held_open_by_excel_stops_the_run_before_anything_is_replaced(monkeypatch, capsys):
+    assert command("separate x.wav --out out") == 0
+    before, real_open = Path("out/source_1.wav").read_bytes(), Path.open
+
+    def open_unless_held(path, *arguments, **options):
+        if path.name == "frames.csv":
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", open_unless_held)
+    assert command("separate x.wav --out out --end 1 --overwrite") == 2
+    assert "frames.csv cannot be replaced" in capsys.readouterr().err
+    assert Path("out/source_1.wav").read_bytes() == before

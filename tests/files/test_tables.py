@@ -181,3 +181,18 @@ def test_mat_with_two_likely_matrices_is_not_guessed(tmp_path):
     savemat(tmp_path / "x.mat", {"before": X, "after": X})
     with pytest.raises(InputError, match="before, after"):
         load(FileInput(paths=[tmp_path / "x.mat"], rate=250))
+
+
+def test_excels_other_encodings_load_or_are_named(tmp_path):
+    path = tmp_path / "excel.txt"
+    text = PLAIN.replace("Fz", "T (°C)")
+    path.write_text(text, "cp1252")
+    recording = load(FileInput(paths=[path]))
+    np.testing.assert_array_equal(recording.samples, X)
+    assert "not in UTF-8" in recording.notes[0]
+    path.write_text(text.replace("time", "time (µs)"), "cp1252")
+    with pytest.raises(RateNeededError, match="not in UTF-8"):
+        load(FileInput(paths=[path]))
+    path.write_text(text, "utf-16")
+    with pytest.raises(InputError, match="UTF-16"):
+        load(FileInput(paths=[path]))

@@ -34,6 +34,14 @@ def require_free(paths: Iterable[Path], overwrite: bool = False) -> None:
             raise InputError(f"You may not write in {folder}. Choose another place.")
     if not overwrite and (taken := [path for path in paths if path.exists()]):
         raise ExistsError(taken)
+    for path in filter(Path.exists, paths):
+        try:
+            path.open("rb+").close()  # Windows cannot replace a table that Excel has open
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be replaced: {error.strerror}. Close it in other programs, or "
+                "choose another place."
+            ) from None
 
 
 @contextmanager

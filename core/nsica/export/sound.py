@@ -9,6 +9,7 @@ from nsica.aliases import Array, Progress, ignore_progress
 from nsica.blocks import in_blocks
 from nsica.errors import InputError
 from nsica.export.atomic import atomic
+from nsica.files.sound import native_name
 from nsica.recording import Recording
 
 WAV_BYTES = 2**32 - 2**16
@@ -43,10 +44,10 @@ def write_sound(
         raise InputError(f"FLAC holds at most {_FLAC_CHANNELS} channels. Save as WAV.")
     if container == "WAV" and 3 * samples.size > WAV_BYTES:
         container = "RF64"
-    written = 0
+    name, written = native_name(path), 0
     try:
         with soundfile.SoundFile(
-            path, "w", round(rate), channels, "PCM_24", format=container
+            name, "w", round(rate), channels, "PCM_24", format=container
         ) as file:
             file.comment = f"Written by nsica with a gain of {gain:.9g}"
             for block in in_blocks(samples):
@@ -54,7 +55,7 @@ def write_sound(
                 written += len(block)
                 progress(written / len(samples))
         # libsndfile is silent about a failure while it closes a file.
-        is_whole = not written or len(soundfile.read(path, start=written - 1)[0]) == 1
+        is_whole = not written or len(soundfile.read(name, start=written - 1)[0]) == 1
     except (soundfile.SoundFileError, AssertionError):  # soundfile asserts on a short write
         is_whole = False
     if not is_whole:

@@ -125,7 +125,7 @@ def _rows(columns: Sequence[Array], progress: Progress) -> Iterator[tuple[Any, .
 
 
 def _write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_as_text, header))
         writer.writerows(rows)

@@ -13,6 +13,8 @@ from nsica.files.request import RateNeededError
 from nsica.files.signal import Blocks, Signal
 from nsica.limits import MAX_RATE, MIN_RATE
 
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+"""Stands in a name for each byte that is not UTF-8."""
 _SECONDS_IN = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
     **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds"), 1e-3),
@@ -145,6 +147,8 @@ def _unit(columns: Columns, n: int, first: float, step: float) -> float:
     """The length in seconds of one unit of the time column."""
     if n == columns.clock:
         return 1.0
+    if f"{UNREADABLE}s" in columns.names[n]:  # most likely µs, and surely not seconds
+        raise _rate_needed(f"{columns.file} is not in UTF-8, so its unit of time is unreadable.")
     for word in _words(columns.names[n]):
         if word in _SECONDS_IN:
             return _SECONDS_IN[word]

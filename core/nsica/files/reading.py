@@ -53,6 +53,8 @@ def open_files(
         lambda index: note(
             f"The files differ in length, so all were cut to the shortest, {paths[index].name} "
             f"({signals[index].seconds:.6g} s of up to {max(s.seconds for s in signals):.6g} s)."
+            + " Leave that file out to separate the rest."
+            * (len(paths) > 2)
         ),
     )
     return replace(joined, notes=joined.notes + notes)

@@ -1,5 +1,6 @@
 """Sound files: through soundfile, and through PyAV where soundfile cannot read them."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,11 @@ class _ForwardFile(soundfile.SoundFile):
 
     def seekable(self) -> bool:
         return False
+
+
+def native_name(path: Path) -> str | bytes:
+    """The name as soundfile needs it: given text, it fails on accents that the locale lacks."""
+    return str(path) if os.name == "nt" else os.fsencode(path)
 
 
 def open_sound(path: Path) -> Signal:
@@ -63,7 +69,7 @@ def _damaged(path: Path, seconds: float) -> InputError:
 
 
 def _read_blocks(path: Path) -> Blocks:
-    with _ForwardFile(path) as file:
+    with _ForwardFile(native_name(path)) as file:
         dtype = "float64" if file.subtype in _WIDE_SUBTYPES else "float32"
         rows, position = max(1, BLOCK_VALUES // 8 // file.channels), 0
         try:

@@ -34,8 +34,8 @@ def find_layout(file: str, lines: list[str]) -> TableLayout:
     data = [row for row in rows if _has_values(row)]
     if not data:
         raise InputError(
-            f"{file} has no rows of numbers. Save it as UTF-8 text with one column for each "
-            "sensor, separated by commas, semicolons, tabs or spaces."
+            f"{file} has no rows of numbers, or is in another encoding than UTF-8, as Excel's "
+            '"Unicode Text" (UTF-16) is. Save it as "CSV UTF-8", with one column for each sensor.'
         )
     width = _usual_width(data)
     columns = [[row[n] for row in data if len(row) > n and row[n]] for n in range(width)]

@@ -15,7 +15,7 @@ from nsica.aliases import Array, Progress
 from nsica.blocks import BLOCK_VALUES
 from nsica.errors import InputError
 from nsica.files.arrays import require_upright
-from nsica.files.columns import Columns
+from nsica.files.columns import UNREADABLE, Columns
 from nsica.files.table_layout import TableLayout, find_layout
 from nsica.limits import MAX_CHANNELS, MIN_RATE
 from nsica.recording import require_supported
@@ -47,16 +47,22 @@ def read_table(path: Path, progress: Progress, is_whole: bool) -> Columns:
     def locate(row: int, column: int) -> str:
         return _describe_cell(path, layout, int(lines.array[row]), kept[column])
 
+    notes = [
+        f"In {path.name}, column {layout.names[n] or n + 1!r} was left out: it has no numbers."
+        for n in layout.unused
+    ]
+    if any(UNREADABLE in name for name in layout.names):
+        notes.append(
+            f"{path.name} is not in UTF-8, so some letters of its column names show as "
+            f'{UNREADABLE}. Save it as "CSV UTF-8" to keep them.'
+        )
     return Columns(
         path.name,
         values.array,
         tuple(layout.names[n] for n in kept),
         locate,
         clock=None if layout.stamps is None else kept.index(layout.stamps),
-        notes=tuple(
-            f"In {path.name}, column {layout.names[n] or n + 1!r} was left out: it has no numbers."
-            for n in layout.unused
-        ),
+        notes=tuple(notes),
     )
 
 
