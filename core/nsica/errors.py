@@ -1,10 +1,22 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
+
+
+@contextmanager
+def refusing_invalid(subject: str) -> Iterator[None]:
+    """Turn a failed validation into an `InputError` that starts with `subject`."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{subject}: {describe_invalid(error)}.") from None
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -29,13 +29,6 @@ def test_dragging_an_edge_stops_at_the_neighbour_and_shifts_no_sound():
     assert np.array_equal(before[41_000:], after[41_000:])
 
 
-def test_new_intervals_keep_the_nearest_sounds():
-    edited = editing.set_intervals(PRESETS["paper"], 0, [(4, 5), (0.5, 1), (2.2, 3)])
-    assert intervals(edited, 0) == [("english", 0.5, 1), ("lovin", 2.2, 3), ("lovin", 4, None)]
-    with pytest.raises(InputError, match="overlap"):
-        editing.set_intervals(PRESETS["paper"], 0, [(0, 2), (1, 3)])
-
-
 def test_toggling_cuts_a_pause_and_fills_it():
     paused = editing.toggle(PRESETS["voices"], 0, 2)
     assert render(paused).truth.silences == ((0, 1.75, 2.25),)

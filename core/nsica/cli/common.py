@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from pydantic import ValidationError
-
 from nsica.aliases import Progress
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 
 if TYPE_CHECKING:
     from nsica.files import FileInput
@@ -79,7 +77,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 def file_input(args: argparse.Namespace) -> "FileInput":
     from nsica.files import FileInput
 
-    try:
+    with refusing_invalid("Bad option"):
         return FileInput(
             paths=args.files,
             truth_paths=getattr(args, "truth", ()),
@@ -88,5 +86,3 @@ def file_input(args: argparse.Namespace) -> "FileInput":
             end=args.end,
             rate=args.rate,
         )
-    except ValidationError as error:
-        raise InputError(f"Bad option: {describe_invalid(error)}.") from None

@@ -2,11 +2,9 @@
 
 import argparse
 
-from pydantic import ValidationError
-
 from nsica.cli.common import add_output_options
 from nsica.cli.flags import add_setting_flags, given_settings
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import refusing_invalid
 from nsica.explore.scene_files import find_scene
 from nsica.export.atomic import all_or_none
 from nsica.export.sound import common_gain, write_sound
@@ -22,10 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    try:
+    with refusing_invalid("Bad scene"):
         scene = Scene.model_validate(dict(find_scene(args.scene)) | given_settings(args))
-    except ValidationError as error:
-        raise InputError(f"Bad scene: {describe_invalid(error)}.") from None
     names = ["mixture.wav", *(f"true_{k + 1}.wav" for k in range(len(scene.sources)))]
     with all_or_none([args.out / name for name in names], args.overwrite) as drafts:
         recording = render(scene)

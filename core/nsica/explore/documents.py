@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import ValidationError
 
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 from nsica.export import atomic
 from nsica.scenes import PRESETS, Scene
 
@@ -77,10 +76,8 @@ def scene_from_table(table: Table, base: Scene | None = None) -> Scene:
         if name not in PRESETS:
             raise InputError(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
         base = PRESETS[name]
-    try:
+    with refusing_invalid("Bad scene"):
         return Scene.model_validate(dict(base or {}) | fields)
-    except ValidationError as error:
-        raise InputError(f"Bad scene: {describe_invalid(error)}.") from None
 
 
 def _relative(path: Path, folder: Path) -> str:

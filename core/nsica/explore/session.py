@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, NonNegativeFloat, ValidationError
+from pydantic import Field, NonNegativeFloat
 
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 from nsica.explore.documents import (
     Table,
     map_paths,
@@ -138,10 +138,8 @@ def save_session(session: Session, path: str | Path, *, overwrite: bool = False)
 
 
 def _session(document: Table) -> Session:
-    try:
+    with refusing_invalid("Bad session"):
         file = _SessionFile.model_validate(document)
-    except ValidationError as error:
-        raise InputError(f"Bad session: {describe_invalid(error)}.") from None
     experiment = file.experiment()
     if file.lesson:
         file.lesson.experiments(experiment)

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from pydantic import ValidationError
-
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 from nsica.methods.base import Method
 from nsica.settings import Settings
 
@@ -90,7 +88,5 @@ def method_class(name: str) -> type[Method[Any, Any]]:
 
 def make_settings(method: str, /, **values: Any) -> Settings:
     """Validate `values` as settings of `method`; the rest keep their defaults."""
-    try:
+    with refusing_invalid(f"Bad setting for {method}"):
         return method_class(method).settings_type(**values)
-    except ValidationError as error:
-        raise InputError(f"Bad setting for {method}: {describe_invalid(error)}.") from None

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from pydantic import ValidationError
 
 from nsica.aliases import Array
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 from nsica.scenes.model import MAX_SOURCES, Jump, Motion, Part, Scene, Seat, Source
 from nsica.scenes.motion import column_at, columns_at, rotate, turned_by
 from nsica.scenes.script import joined
@@ -24,10 +23,8 @@ M = TypeVar("M", bound=Model)
 
 def change(model: M, /, **changes: Any) -> M:
     """A validated copy of a scene, or of any piece of one, with some fields changed."""
-    try:
+    with refusing_invalid("The scene cannot be changed so"):
         return type(model)(**(dict(model) | changes))
-    except ValidationError as error:
-        raise InputError(f"The scene cannot be changed so: {describe_invalid(error)}.") from None
 
 
 def change_source(scene: Scene, source: int, **changes: Any) -> Scene:
@@ -113,19 +110,6 @@ def set_interval(scene: Scene, source: int, part: int, start: float, end: float)
     end = min(latest, max(round(end, 3), start + SHORTEST_PART))
     is_open = end == scene.seconds and part == len(parts) - 1
     return change_part(scene, source, part, start=start, end=None if is_open else end)
-
-
-def set_intervals(scene: Scene, source: int, intervals: Sequence[tuple[float, float]]) -> Scene:
-    """Make a source play in just these intervals, each with the sound that was nearest to it."""
-    parts = [
-        change(
-            _nearest_part(scene, source, start, end),
-            start=start,
-            end=None if start < scene.seconds <= end else end,
-        )
-        for start, end in sorted(intervals)
-    ]
-    return change_source(scene, source, parts=parts)
 
 
 def toggle(scene: Scene, source: int, time: float) -> Scene:
