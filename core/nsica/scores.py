@@ -33,6 +33,14 @@ class Scores:
     """(K,) output times gain is the least-squares fit to the source."""
     _energy: Array  # (frames, K)
     _cosines: Array | None  # (frames, K, M) between true and estimated columns
+    _totals: Array  # (frames + 1, K + M, K + M) running sums of all products
+
+    def sir_after(self, frames: int) -> Array:
+        """(K,) `sir` over the first `frames` frames alone, under the same matching."""
+        products, count = self._totals[frames], len(self.outputs)
+        pairs, _ = _fit(products, count)
+        sir = [0.0 if m is None else pairs[k, m] for k, m in enumerate(self.outputs)]
+        return np.where(products.diagonal()[:count] > 0, sir, np.nan)
 
     @property
     def mean_sir(self) -> float:
@@ -103,7 +111,8 @@ class Scoreboard:
         sir, outputs, gains = _match(self._totals.array[view.frames], count)
         has_columns = view.path is not None and self._truth.columns is not None
         cosines = self._cosines.array[: view.frames] if has_columns else None
-        return Scores(sir, outputs, gains, self._energy.array[: view.frames], cosines)
+        energy, totals = self._energy.array[: view.frames], self._totals.array[: view.frames + 1]
+        return Scores(sir, outputs, gains, energy, cosines, totals)
 
     def _reset(self, layout: Layout) -> None:
         count = len(self._truth.names)
@@ -152,19 +161,24 @@ class Scoreboard:
         return framed.transpose(0, 2, 1) @ framed
 
 
-def _match(products: Array, count: int) -> tuple[Array, tuple[int | None, ...], Array]:
-    """Pair sources with outputs for the highest total SIR; return SIR, outputs and gains."""
-    from scipy.optimize import linear_sum_assignment
-
+def _fit(products: Array, count: int) -> tuple[Array, Array]:
+    """(K, M) the SIR and the gain of each output as an estimate of each source."""
     energy = products.diagonal()
     cross = products[:count, count:]
     fits = cross / np.where(energy[count:] > 0, energy[count:], 1)
     explained = fits * cross / np.where(energy[:count] > 0, energy[:count], 1)[:, None]
-    pairs = np.minimum(10 * np.log10(1 / np.maximum(1 - explained, 1e-300)), MAX_SIR_DB)
+    return np.minimum(10 * np.log10(1 / np.maximum(1 - explained, 1e-300)), MAX_SIR_DB), fits
+
+
+def _match(products: Array, count: int) -> tuple[Array, tuple[int | None, ...], Array]:
+    """Pair sources with outputs for the highest total SIR; return SIR, outputs and gains."""
+    from scipy.optimize import linear_sum_assignment
+
+    pairs, fits = _fit(products, count)
     rows, columns = linear_sum_assignment(pairs, maximize=True)
     sir, gains = np.zeros(count), np.zeros(count)
     sir[rows], gains[rows] = pairs[rows, columns], fits[rows, columns]
-    sir[energy[:count] == 0] = np.nan
+    sir[products.diagonal()[:count] == 0] = np.nan
     matching = dict(zip(rows.tolist(), columns.tolist(), strict=True))
     return sir, tuple(matching.get(source) for source in range(count)), gains
 
