@@ -14,6 +14,10 @@ from nsica_gui.widgets import label, tool_button
 Area = Qt.DockWidgetArea
 MOST_STACKED = 2
 """More docks than this on one side become tabs, so that none is squeezed."""
+STACKED_SHARE = 0.72
+"""Of the window's height: what its bars and two docks' titles leave."""
+LEAST_SHARE = 0.23
+"""Of the window's width, for a dock that opens on the right."""
 
 
 class Dock(QDockWidget):
@@ -24,6 +28,8 @@ class Dock(QDockWidget):
         self.setObjectName(name)
         self.setAccessibleName(title)
         self.home = area
+        self.is_tall = False
+        """It needs its whole side, and shares that only as a tab."""
         self.action: QAction | None = None
         self._window = window
         self._build = build
@@ -49,6 +55,8 @@ class Dock(QDockWidget):
     def set_open(self, is_open: bool = True) -> None:
         if is_open and self.isHidden() and not self.isFloating():
             self._make_room()
+            if self._window.dockWidgetArea(self) == Area.RightDockWidgetArea:
+                self.widen(lambda: round(LEAST_SHARE * self._window.width()))
         self.setVisible(is_open)
         if is_open:
             self.raise_()
@@ -80,5 +88,9 @@ class Dock(QDockWidget):
             if not dock.isHidden() and not dock.isFloating() and window.dockWidgetArea(dock) == area
         ]
         is_side = area in (Area.LeftDockWidgetArea, Area.RightDockWidgetArea)
-        if len(beside) >= (MOST_STACKED if is_side else 1) and not window.tabifiedDockWidgets(self):
+        needed = sum(dock.view.minimumSizeHint().height() for dock in (self, *beside))
+        is_roomy = needed < STACKED_SHARE * window.height()
+        may_stack = is_side and is_roomy and not any(dock.is_tall for dock in (self, *beside))
+        is_full = len(beside) >= (MOST_STACKED if may_stack else 1)
+        if is_full and not window.tabifiedDockWidgets(self):
             window.tabifyDockWidget(beside[-1], self)

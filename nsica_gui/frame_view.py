@@ -44,6 +44,10 @@ class FrameView(QWidget):
         """Fill `page`, or return the reason why it stays empty."""
         raise NotImplementedError
 
+    def preview(self, outcome: Outcome) -> str | None:
+        """As `present`, before the first frame."""
+        return BEFORE_THE_START
+
     def hasHeightForWidth(self) -> bool:
         return False
 
@@ -58,7 +62,7 @@ class FrameView(QWidget):
         if outcome is not None and detail is not None:
             reason = self.present(outcome, detail)
         elif self.model.cursor < 0:
-            reason = BEFORE_THE_START
+            reason = BEFORE_THE_START if outcome is None else self.preview(outcome)
         else:
             return  # a rerun's detail is on its way, and a blank would flicker
         self.remark.setText(reason or "")
@@ -77,5 +81,5 @@ class FrameView(QWidget):
     def _on_outcome(self) -> None:
         """As scores come in, an output may take another true source's colour."""
         before, now = self._outcome, self.model.outcome
-        if self.isVisible() and (before and before.hues) != (now and now.hues):
+        if self.model.cursor < 0 or (before and before.hues) != (now and now.hues):
             self.refresh()

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from nsica_gui.theme import theme
 
+ROOMY_DECADE = 80
+"""Pixels."""
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -34,6 +36,14 @@ def number(value: float) -> str:
     return "0" if value == 0 else text.replace("e+0", "e").replace("-", "−")
 
 
+def _power_of_ten(exponent: float) -> str:
+    whole = math.floor(exponent + 1e-9)
+    if -2 <= whole <= 2:
+        return f"{10**exponent:.3g}"
+    digit = round(10 ** (exponent - whole))
+    return f"{digit}·" * (digit > 1) + "10" + str(whole).translate(_SUPERSCRIPTS)
+
+
 class Axis(pg.AxisItem):
     """An axis with a few round ticks. With `is_log`, its values are powers of ten."""
 
@@ -52,10 +62,17 @@ class Axis(pg.AxisItem):
             return [(self.unit_step * 2**doublings, 0)]
         return [(math.ceil(least) if self.is_log else round_step(least), 0)]
 
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        """A logarithmic axis with room to spare also marks 2 and 5 in each decade."""
+        step = self.tickSpacing(low, high, size)[0][0]
+        ticks = [n * step for n in range(math.floor(low / step), math.floor(high / step) + 1)]
+        if self.is_log and size > ROOMY_DECADE * theme().scale * (high - low):
+            ticks = [tick + math.log10(digit) for tick in ticks for digit in (1, 2, 5)]
+        return [(step, [tick for tick in ticks if low <= tick <= high])]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_log:
-            powers = ["10" + str(round(value)).translate(_SUPERSCRIPTS) for value in values]
-            return [{"10⁰": "1", "10¹": "10"}.get(power, power) for power in powers]
+            return [_power_of_ten(value) for value in values]
         return [f"{round(value / spacing) * spacing:g}".replace("-", "−") for value in values]
 
 

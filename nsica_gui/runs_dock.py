@@ -103,9 +103,10 @@ class Card(QWidget):
         grid.setColumnMinimumWidth(0, 36)
         grid.setColumnStretch(1, 1)
         title = self.name if self._is_pin else label(SLOTS[slot], "heading")
-        row = [Key(slot), title, *((self.restore, self.remove) if slot else ()), self.listen]
-        for column, widget in enumerate(row):
+        for column, widget in enumerate([Key(slot), title, self.restore, self.remove, self.listen]):
             grid.addWidget(widget, 0, column)
+        for button in (self.restore, self.remove):
+            button.setVisible(slot > 0)
         grid.addWidget(self.scores, 1, 1, 1, -1)
         grid.addWidget(self.differences, 2, 1, 1, -1)
 

@@ -19,7 +19,8 @@ EXPLORERS = {
 def install(window: Window) -> None:
     Lessons(window, Sessions(window))
     for name, (title, location) in EXPLORERS.items():
-        window.add_dock(name, title, partial(_build, location, window), place="Explore/docks")
+        build = partial(_build, location, window)
+        window.add_dock(name, title, build, place="Explore/docks").is_tall = True
 
 
 def _build(location: str, window: Window) -> QWidget:

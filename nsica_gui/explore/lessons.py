@@ -134,6 +134,7 @@ class Lessons(QObject):
         if layout is not None:
             self._window.setCorner(CORNER, self._corner_before)
             self._window.restore_layout(layout.docks, layout.panels)
+            self._window.docks["settings"].widen(lambda: self._window.settings.sizeHint().width())
             self._window.banners.clear("lesson")
             self._enable_actions()
             self.step_changed.emit()
@@ -179,6 +180,7 @@ class Lessons(QObject):
             model.seek(-1 if step.start is None else step.start)
         elif step.cursor is None and is_fresh and not step.question:
             model.run()
+            model.compute_all()  # it is the next step's ghost, however soon that comes
         else:
             model.seek(END if step.cursor is None else step.cursor)
         self._is_staging = False

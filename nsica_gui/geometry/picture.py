@@ -23,13 +23,21 @@ class Picture:
     hues: tuple[int, ...]
     source_of: dict[int, int]
     is_active: Array  # (outputs,)
-    truth: Directions | None
-    earlier: Directions | None  # the posterior of the frame before
-    prior: Directions | None
-    posterior: Directions | None
-    midway: Directions | None  # after the chosen update, unless that is the last
-    particles: Array | None  # (particles, outputs) degrees
-    widening: int
+    truth: Directions | None = None
+    earlier: Directions | None = None  # the posterior of the frame before
+    prior: Directions | None = None
+    posterior: Directions | None = None
+    midway: Directions | None = None  # after the chosen update, unless that is the last
+    particles: Array | None = None  # (particles, outputs) degrees
+    widening: int = 1
+
+    @classmethod
+    def ahead(cls, outcome: Outcome, pair: Pair) -> "Picture":
+        """The first frame's samples alone, from which to guess the columns."""
+        samples = outcome.recording.samples[: outcome.view.layout.frame_length, list(pair)]
+        return cls(
+            0, pair, _some(samples - samples.mean(axis=0), MOST_SAMPLES), (), {}, np.empty(0)
+        )
 
     @classmethod
     def of(cls, outcome: Outcome, detail: FrameDetail, update: int, pair: Pair) -> "Picture":

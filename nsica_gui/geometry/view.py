@@ -25,6 +25,7 @@ HANDOVER_HELP = (
     "Read downwards: the last posterior, loosened and moved on, is this frame's prior, and the "
     "frame's samples sharpen that into the new posterior. The truth is dashed."
 )
+AHEAD = "The first frame, which the method has yet to see."
 ROOMY_LINES = 24
 
 
@@ -70,9 +71,16 @@ class GeometryView(FrameView):
         self._diagrams.setStretch(1, 2 if self._is_wide else 1)
         self.refresh()
 
+    def preview(self, outcome: Outcome) -> None:
+        self.sensors.offer_sensors(outcome.recording.sensors)
+        self._show(Picture.ahead(outcome, self.sensors.pair), AHEAD)
+
     def present(self, outcome: Outcome, detail: FrameDetail) -> None:
         self.sensors.offer_sensors(outcome.recording.sensors)
         picture = Picture.of(outcome, detail, self._stepper.index_in(detail), self.sensors.pair)
+        self._show(picture, _lack(outcome, picture))
+
+    def _show(self, picture: Picture, remark: str) -> None:
         has_widths = bool(stages(picture))
         room = int((self.width() * (0.5 if self._is_wide else 1) / line_height() - 6) / 6)
         self.scatter.show_picture(picture)
@@ -82,7 +90,7 @@ class GeometryView(FrameView):
         self.handover.setVisible(has_widths)
         is_roomy = self.height() > ROOMY_LINES * line_height()
         self.caption.setFont(small_font())
-        self.caption.setText(_lack(outcome, picture) or HOW_TO_READ * is_roomy)
+        self.caption.setText(remark or HOW_TO_READ * is_roomy)
         self.caption.setVisible(bool(self.caption.text()))
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Style = Qt.PenStyle
 PIN_STYLES = (Style.DashLine, Style.DotLine, Style.DashDotLine, Style.DashDotDotLine)
-GHOST_OPACITY = 0.28
+GHOST_OPACITY = 0.38
 MOST_READINGS = 8
 
 
@@ -51,6 +51,11 @@ def decades(values: Array, floor: float = 0.0) -> Array:
     return np.log10(np.where((values > 0) & np.isfinite(values), values, np.nan))
 
 
+def _with_margin(low: float, high: float) -> tuple[float, float]:
+    """Keeps the outermost ticks' labels clear of the headings."""
+    return low - 0.06 * (high - low), high + 0.06 * (high - low)
+
+
 def undefined(outcome: Outcome, what: str) -> str:
     return f"{outcome.title} does not define {what}."
 
@@ -69,6 +74,10 @@ class Curves(Panel):
     def lines(self, outcome: Outcome) -> list[Line]:
         raise NotImplementedError
 
+    def true_lines(self, outcome: Outcome) -> list[Line]:
+        """Nameless lines that are known before the first frame."""
+        return []
+
     def choose(self, choice: str) -> None:
         self._lines = {}
         super().choose(choice)
@@ -83,12 +92,12 @@ class Curves(Panel):
     def limits(self, low: float, high: float) -> tuple[float, float]:
         """Round limits around the data, so that the axis seldom moves while a run grows."""
         if self.is_log:
-            return np.floor(low) - 0.1, max(np.ceil(high), np.floor(low) + 1) + 0.1
+            return _with_margin(np.floor(low), max(np.ceil(high), np.floor(low) + 1))
         least = max(abs(low), abs(high), 1e-6) * 1e-3
         if high - low < least:
             low, high = (low + high - least) / 2, (low + high + least) / 2
         step = round_step((high - low) / 10)
-        return step * np.floor(low / step - 0.3), step * np.ceil(high / step + 0.3)
+        return _with_margin(step * np.floor(low / step), step * np.ceil(high / step))
 
     def plot_heights(self) -> tuple[float, float]:
         """Tall enough for the read-out."""
@@ -109,7 +118,7 @@ class Curves(Panel):
     def draw(self, outcome: Outcome) -> None:
         colours, extremes = theme(), []
         for run, style, opacity in self._runs(outcome):
-            for line in self._lines_of(run):
+            for line in self._lines_of(run) + (self.true_lines(run) if run is outcome else []):
                 times = run.view.times if line.times is None else line.times
                 ink = colours.text if line.hue is None else colours.source(line.hue)
                 if run is outcome:
@@ -158,7 +167,7 @@ class Curves(Panel):
         overlays = self.model.overlays
         others = [(pin.outcome, PIN_STYLES[n], 0.8) for n, pin in enumerate(overlays.pins)]
         if overlays.ghost is not None:
-            others.insert(0, (overlays.ghost, Style.SolidLine, GHOST_OPACITY))
+            others.insert(0, (overlays.ghost, Style.SolidLine, GHOST_OPACITY * theme().scale))
         others = [other for other in others if other[0] is not outcome]
         comparable = [other for other in others if self.is_comparable(outcome, other[0])]
         return [*comparable, (outcome, Style.SolidLine, 1.0)]

@@ -1,6 +1,5 @@
 """One row of the timeline: a heading, a plot with the cursor on it, and a read-out."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from nsica_gui.timeline.timeline import Timeline
 
 MARGIN = 10
+MOST_SENTENCE_LINES = 2
 CLEARANCE = 4
 """What keeps this many pixels from the plot is not repainted with it."""
 
@@ -87,7 +87,7 @@ class Panel(pg.GraphicsWidget):
         return self.title, self.help
 
     def explain(self, outcome: Outcome) -> str:
-        """More than the sentence has room for. It becomes the heading's tooltip."""
+        """More than the sentence has room for. It ends the heading's tooltip."""
         return ""
 
     def choices(self, outcome: Outcome) -> list[str]:
@@ -113,7 +113,8 @@ class Panel(pg.GraphicsWidget):
             if outcome.view.frames:
                 self.absence = self.missing(outcome)
             self.heading, self.sentence = self.describe(outcome)
-            self._header.setToolTip(tooltip(self.explain(outcome)))
+            words = self.absence or f"{self.sentence} {self.explain(outcome)}"
+            self._header.setToolTip(tooltip(words))
         if outcome is not None and not self.absence:
             self.draw(outcome)
         self.refresh_cursor()
@@ -147,9 +148,7 @@ class Panel(pg.GraphicsWidget):
         self._playhead.setBrush(QColor(theme().text))
 
     def header_height(self, width: float) -> float:
-        metrics = QFontMetricsF(small_font())
-        room = self._sentence_rect(width)
-        text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
+        text = self._sentence_at(width)[1]
         least = self.chooser.sizeHint().height() + 4 if self.chooser.count() else 0
         return max(least, round(text.height() + 5 + 6 * theme().scale))
 
@@ -191,9 +190,8 @@ class Panel(pg.GraphicsWidget):
     def paint_grid(self, painter: QPainter, box: QRectF) -> None:
         plot, (low, high) = self.plot_rect, self.canvas.viewRange()[1]
         painter.setPen(QColor(theme().grid))
-        step = self.axis.tickSpacing(low, high, plot.height())[0][0]
-        for tick in range(math.ceil(low / step), math.floor(high / step) + 1):
-            y = round(plot.bottom() - plot.height() * (tick * step - low) / (high - low))
+        for tick in self.axis.tickValues(low, high, plot.height())[0][1]:
+            y = round(plot.bottom() - plot.height() * (tick - low) / (high - low))
             painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
 
     def paint_readout(self, painter: QPainter, box: QRectF) -> None:
@@ -224,18 +222,25 @@ class Panel(pg.GraphicsWidget):
             self.choice = choices[0] if choices else ""
         self.chooser.setCurrentText(self.choice)
 
-    def _sentence_rect(self, width: float) -> QRectF:
+    def _sentence_at(self, width: float) -> tuple[str, QRectF]:
+        """The sentence and its place. One that would crowd out the plot is cut to a line."""
         left = MARGIN + QFontMetricsF(_heading_font()).horizontalAdvance(self.heading) + 12
         right = width - (gutters()[1] if self.chooser.count() else MARGIN)
-        return QRectF(left, 6 * theme().scale, max(60, right - left), 1000)
+        room = QRectF(left, 6 * theme().scale, max(60, right - left), 1000)
+        metrics, text = QFontMetricsF(small_font()), self.absence or self.sentence
+        room.setHeight(metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height())
+        if room.height() > (MOST_SENTENCE_LINES + 0.5) * metrics.lineSpacing():
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+            room.setHeight(metrics.height())
+        return text, room
 
     def _paint_header(self, painter: QPainter, box: QRectF) -> None:
         colours, top = theme(), 6 * theme().scale
         painter.fillRect(QRectF(0, 0, box.width(), 1), QColor(colours.grid))
         painter.setFont(small_font())
         painter.setPen(QColor(colours.muted))
-        room = self._sentence_rect(box.width())
-        painter.drawText(room, Qt.TextFlag.TextWordWrap, self.absence or self.sentence)
+        text, room = self._sentence_at(box.width())
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, text)
         line = QRectF(MARGIN, top - 1, box.width(), painter.fontMetrics().height() + 1)
         painter.setFont(_heading_font())
         write(painter, line, self.heading, colours.muted if self.absence else colours.text, LEFT)

@@ -69,8 +69,7 @@ class Paths(Curves):
 
     def lines(self, outcome: Outcome) -> list[Line]:
         view = outcome.view
-        sensors = range(view.layout.sensors)
-        chosen = [n for n in sensors if self.choice in (ALL, f"sensor {n + 1}")] or [1]
+        chosen = self._sensors(outcome)
         if view.delays is not None:
             is_known = True if view.active is None else np.logical_or.accumulate(view.active)
             delays = np.where(is_known, view.delays[:, chosen[0]], np.nan)
@@ -78,25 +77,35 @@ class Paths(Curves):
         if view.path is None:
             return []
         times, columns, frames = sampled_path(view)
-        truth = self._true_path(outcome.recording)
         if view.layout.sensors == 2:
             width = traces.width(view)
             bands = None if width is None else width[frames][:, None]
-            curves, true_curves = angles(columns)[:, None], truth and angles(truth[1])[:, None]
+            curves = angles(columns)[:, None]
         else:
             bands = None if view.spread is None else view.spread[frames][:, chosen]
             curves = columns[:, chosen] * _signs(outcome)
-            true_curves = truth and truth[1][:, chosen]
         lines = []
         for m, hue in enumerate(outcome.hues):
             for n in range(curves.shape[1]):
                 name = f"y{m + 1}" + (f" at {n + 1}" if curves.shape[1] > 1 else "")
                 reach = None if bands is None else CREDIBLE_95 * bands[:, n, m]
                 lines.append(Line(name, hue, curves[:, n, m], times, reach=reach))
-        if truth is not None and true_curves is not None:
-            for n, k in np.ndindex(true_curves.shape[1:]):
-                lines.append(Line("", k, true_curves[:, n, k], truth[0], Style.DashLine, 0.7))
         return lines
+
+    def true_lines(self, outcome: Outcome) -> list[Line]:
+        truth = self._true_path(outcome.recording)
+        if truth is None or outcome.view.delays is not None:
+            return []
+        times, curves = truth
+        curves = curves if outcome.recording.sensors == 2 else curves[:, self._sensors(outcome)]
+        return [
+            Line("", k, curves[:, n, k], times, Style.DashLine, 0.7)
+            for n, k in np.ndindex(curves.shape[1:])
+        ]
+
+    def _sensors(self, outcome: Outcome) -> list[int]:
+        sensors = range(outcome.view.layout.sensors)
+        return [n for n in sensors if self.choice in (ALL, f"sensor {n + 1}")] or [1]
 
 
 def _signs(outcome: Outcome) -> Array:
@@ -109,8 +118,10 @@ def _signs(outcome: Outcome) -> Array:
 
 
 def _true_path(recording: Recording) -> tuple[Array, Array] | None:
+    """Times, and (times, sensors, sources) coefficients; for two sensors, one row of angles."""
     if recording.truth is None or recording.truth.columns is None:
         return None
     points = min(MOST_TRUTH_POINTS, round(TRUTH_POINTS_PER_SECOND * recording.seconds) + 2)
     times = np.linspace(0, recording.seconds, points)
-    return times, recording.truth.columns(times)
+    columns = recording.truth.columns(times)
+    return times, angles(columns)[:, None] if recording.sensors == 2 else columns

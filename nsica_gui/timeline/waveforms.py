@@ -170,8 +170,8 @@ class Outputs(Lanes):
 
     def explain(self, outcome: Outcome) -> str:
         return (
-            "SIR is the signal-to-interference ratio, equation (42), over all frames computed so "
-            "far and after one gain for each output. At 20 dB little else is left to hear."
+            "SIR is the signal-to-interference ratio, equation (42), over the frames up to the "
+            "cursor and after one gain for each output. At 20 dB little else is left to hear."
         )
 
     def colour(self, outcome: Outcome, lane: int) -> str:
@@ -192,5 +192,6 @@ class Outputs(Lanes):
             return f"peak {number(outcome.outputs.peak[lane])}" if outcome.view.frames else ""
         if lane not in outcome.source_of:
             return "spare"
-        sir = outcome.scores.sir[outcome.source_of[lane]]
+        frames = min(self.model.cursor + 1, outcome.view.frames)
+        sir = outcome.scores.sir_after(frames)[outcome.source_of[lane]]
         return "SIR –" if np.isnan(sir) else f"SIR {sir:.1f} dB"

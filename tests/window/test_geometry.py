@@ -95,7 +95,10 @@ def test_a_recording_with_many_sensors_no_truth_and_a_silent_start(open_window, 
     assert view.handover.outputs[-1] == 6
     window.model.reset()
     settle(window)
-    assert "Nothing has been seen" in view.remark.text()
+    ahead, outcome = view.scatter.picture, window.model.outcome
+    first = outcome.recording.samples[: outcome.view.layout.frame_length, :2]
+    assert "yet to see" in view.caption.text() and ahead.posterior is ahead.truth is None
+    np.testing.assert_allclose(ahead.samples, first - first.mean(axis=0))
 
 
 def test_the_source_model_draws_the_methods_curves(window, settle, qtbot):

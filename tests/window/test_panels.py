@@ -33,6 +33,28 @@ def test_the_curves_are_the_history_and_the_scores(window):
         assert note == f"SIR {outcome.scores.sir[source]:.1f} dB"
 
 
+def test_the_sir_is_that_of_the_frames_up_to_the_cursor(window, settle):
+    window.model.seek(3)
+    outcome, lanes = settle(window), window.timeline.panels["outputs"]
+    for output, source in outcome.source_of.items():
+        heard = outcome.view.sources[:16_000, output]
+        true = outcome.recording.truth.sources[:16_000, source]
+        error = true - heard * (heard @ true) / (heard @ heard)
+        sir = 10 * np.log10(true @ true / (error @ error))
+        assert lanes.note(outcome, output) == f"SIR {sir:.1f} dB"
+    press(window, "Home")
+    assert lanes.note(settle(window), 0) == "SIR –"
+
+
+def test_a_new_input_forgets_what_the_last_one_lacked(open_window, settle):
+    window = open_window(method="natural-gradient")
+    settle(window)
+    assert "does not define" in window.timeline.panels["ard"].absence
+    window.model.open(window.model.experiment.with_method("nb-ica"), at=0.0)
+    settle(window)
+    assert window.timeline.panels["ard"].absence == ""
+
+
 def test_an_output_takes_its_true_sources_colour_and_path(open_window, settle):
     window = open_window(PRESETS["still"])
     outcome = settle(window)
