@@ -1,7 +1,6 @@
 """Separation of a signal that arrives in blocks."""
 
 from copy import deepcopy
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ class Separator:
     def __init__(
         self, rate: float, n_channels: int, method: str = DEFAULT_METHOD, **settings: Any
     ) -> None:
-        if not isinstance(n_channels, Integral):
+        if not isinstance(n_channels, int | np.integer):
             raise InputError(f"The count of channels is {n_channels!r}. Give a whole number.")
         chosen = make_settings(method, **settings)
         self.engine = Engine(as_rate(rate), int(n_channels), method, chosen)
