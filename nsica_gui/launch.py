@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QLoggingCategory, QSettings, QThread
+from PySide6.QtCore import QLoggingCategory, QSettings, QThread
 from PySide6.QtWidgets import QApplication
 
 from nsica.errors import InputError
@@ -17,11 +17,12 @@ from nsica.explore.experiment import Experiment
 from nsica.explore.scene_files import find_scene
 from nsica.export.atomic import require_free
 from nsica.methods import REGISTRY, method_class
+from nsica_gui.model import END
 from nsica_gui.outcome import Failure
 from nsica_gui.saving import pictures
 from nsica_gui.widgets import in_words
 from nsica_gui.window import Window
-from nsica_gui.worker import Task, Thread
+from nsica_gui.worker import Thread
 
 SNAPSHOT_SIZE = (1600, 1000)
 
@@ -87,12 +88,8 @@ def _take_snapshot(window: Window, options: argparse.Namespace) -> None:
     if "error" in window.banners.shown:
         raise InputError(window.banners.shown["error"].text)
     if options.frame is None and model.is_running:
-        model.seek(sys.maxsize)
-    calm = 0
-    while calm < 5 and not failures:  # a few more turns let the layout come to rest
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
-        QThread.msleep(10)
-        calm = calm + 1 if model.is_settled and not Task.any_running() else 0
+        model.seek(END)
+    pictures.come_to_rest(window)
     if failures:
         raise InputError(in_words(failures[0].error))
     pictures.save(window, options.panel, options.snapshot, options.overwrite)

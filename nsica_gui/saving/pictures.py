@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, QThread
 from PySide6.QtGui import QColor, QFontInfo, QImage, QImageWriter, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
 
 from nsica.errors import InputError
 from nsica.export.atomic import atomic
@@ -14,6 +15,7 @@ from nsica_gui.theme import theme
 from nsica_gui.timeline.registry import PANELS
 from nsica_gui.timeline.timeline import Timeline
 from nsica_gui.window import Window
+from nsica_gui.worker import Task
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".jpg": "JPEG picture"}
 WINDOW, TIMELINE = "window", "timeline"
@@ -37,6 +39,15 @@ def reveal(window: Window, name: str) -> None:
     elif name not in (WINDOW, TIMELINE):
         names = ", ".join([WINDOW, TIMELINE, *PANELS, *window.docks])
         raise InputError(f"There is no panel {name!r}. Choose from: {names}.")
+
+
+def come_to_rest(window: Window) -> None:
+    """Handle events until all that was asked for is drawn. For use outside the event loop."""
+    calm = 0
+    while calm < 5:  # a few more turns let the layout settle too
+        QApplication.processEvents()
+        QThread.msleep(10)
+        calm = calm + 1 if window.model.is_settled and not Task.any_running() else 0
 
 
 def require_kind(path: Path) -> None:
