@@ -22,7 +22,7 @@ from nsica.diagnose.checkup import check
 from nsica.explore.experiment import Experiment
 from nsica.explore.session import Session, open_session, save_session
 from nsica.explore.sweep import Axis, Sweep
-from nsica.export import KINDS, Outcome, export
+from nsica.export import KINDS, Results, export
 from nsica.files import FileInput, load
 from nsica.methods import REGISTRY, ROOM_METHOD
 from nsica.recording import Recording, Truth
@@ -123,7 +123,7 @@ def feature_seconds(folder, seconds):
     scene = editing.change(PRESETS["sway"], seconds=seconds, seed=SEED)
     experiment, session = Experiment(input=scene), folder / "session.toml"
     run = experiment.start().finish()
-    recording, middle, outcome = run.recording, run.total_frames // 2, Outcome.of(run, scene)
+    recording, middle, results = run.recording, run.total_frames // 2, Results.of(run, scene)
     jobs = {
         "render a scene": lambda: render(scene),
         "check": lambda: check(recording),
@@ -144,7 +144,7 @@ def feature_seconds(folder, seconds):
         source = FileInput(paths=[path], rate=recording.rate if suffix == "csv" else None)
         jobs[f"load {suffix.upper()}"] = lambda source=source: load(source)
     for kind in KINDS:
-        jobs[f"export `{kind}`"] = lambda kind=kind: export(outcome, folder, [kind], overwrite=True)
+        jobs[f"export `{kind}`"] = lambda kind=kind: export(results, folder, [kind], overwrite=True)
     return {name: cpu_seconds(job) for name, job in jobs.items()}
 
 

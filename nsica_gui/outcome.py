@@ -64,11 +64,11 @@ class Outcome:
         starts = [getattr(run.experiment.input, "start", 0) for run in (self, other)]
         return self.recording.title == other.recording.title and starts[0] == starts[1]
 
-    def for_export(self) -> export.Outcome:
+    def for_export(self) -> export.Results:
         """The same run, as the writers of `nsica.export` take it."""
         experiment, plan = self.experiment, self.plan
         origin = None if self.material.is_live else experiment.input
-        return export.Outcome(
+        return export.Results(
             self.recording, self.view, plan.method, plan.settings, experiment.forks, origin
         )
 

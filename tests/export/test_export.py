@@ -11,7 +11,7 @@ from nsica import Event, InputError, Recording, Run
 from nsica.export import (
     KINDS,
     ExistsError,
-    Outcome,
+    Results,
     atomic,
     export,
     sound,
@@ -32,19 +32,19 @@ def finished(recording, method="nb-ica", **settings):
 
 
 @pytest.fixture(scope="module")
-def outcome():
+def results():
     recording = render(SCENE)
     truth = replace(recording.truth, names=NAMES)
     run = finished(replace(recording, samples=recording.samples * 3e4, names=NAMES, truth=truth))
-    outcome = Outcome.of(run, SCENE)
-    outcome.view.events = [Event(0.25, 1, "stopped", "-31 dB"), Event(0.75, 0, "moved", "by 40°")]
-    return outcome
+    results = Results.of(run, SCENE)
+    results.view.events = [Event(0.25, 1, "stopped", "-31 dB"), Event(0.75, 0, "moved", "by 40°")]
+    return results
 
 
 @pytest.fixture(scope="module")
-def folder(outcome, tmp_path_factory):
+def folder(results, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export") / "résultats" / "run 1"
-    assert sorted(export(outcome, folder, KINDS)) == sorted(folder.iterdir())
+    assert sorted(export(results, folder, KINDS)) == sorted(folder.iterdir())
     return folder
 
 
@@ -54,22 +54,22 @@ def table(path):
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac"])
-def test_loud_outputs_share_one_gain_and_do_not_clip(outcome, folder, suffix):
+def test_loud_outputs_share_one_gain_and_do_not_clip(results, folder, suffix):
     heard = np.column_stack([soundfile.read(folder / f"source_{m}.{suffix}")[0] for m in (1, 2)])
-    sources = outcome.view.sources
+    sources = results.view.sources
     assert abs(sources).max() > 100
     np.testing.assert_allclose(heard, sources * 0.9 / abs(sources).max(), atol=3e-7)
 
 
-def test_frames_hold_the_traces_exactly(outcome, folder):
-    columns, view = table(folder / "frames.csv"), outcome.view
+def test_frames_hold_the_traces_exactly(results, folder):
+    columns, view = table(folder / "frames.csv"), results.view
     for name, expected in {
         "time": (np.arange(5) + 0.5) / 4,
         "free_energy": view.free_energy,
         "active_y2": view.active[:, 1],
         f"ard_y1_{NAMES[1]}": view.ard[:, 0, 1],
         f"mixing_{NAMES[1]}_y1": view.mixing[:, 1, 0],
-        "mixing_error_s2": outcome.scores.mixing_error[:, 1],
+        "mixing_error_s2": results.scores.mixing_error[:, 1],
     }.items():
         np.testing.assert_array_equal(np.array(columns[name], float), expected)
     slopes = np.tan(np.radians(np.array(columns["angle_y1"], float)))
@@ -77,14 +77,14 @@ def test_frames_hold_the_traces_exactly(outcome, folder):
     assert {"surprise", "movement_y1", "width_y2", "unreliable", "source_count"} <= set(columns)
 
 
-def test_waveforms_and_arrays_match_the_run(outcome, folder):
+def test_waveforms_and_arrays_match_the_run(results, folder):
     signals, arrays = table(folder / "signals.csv"), np.load(folder / "arrays.npz")
-    sources = outcome.view.sources
+    sources = results.view.sources
     np.testing.assert_array_equal(np.array(signals["y2"], sources.dtype), sources[:, 1])
     assert float(signals["time"][1600]) == 0.1
     for name in ("sources", "mixing", "ard", "active", "free_energy", "times"):
-        np.testing.assert_array_equal(arrays[name], getattr(outcome.view, name))
-    np.testing.assert_array_equal(arrays["true_sources"], outcome.recording.truth.sources)
+        np.testing.assert_array_equal(arrays[name], getattr(results.view, name))
+    np.testing.assert_array_equal(arrays["true_sources"], results.recording.truth.sources)
     assert (arrays["rate"], list(arrays["event_kind"])) == (16_000, ["stopped", "moved"])
     assert all(array.dtype != object for array in arrays.values())
 
@@ -106,7 +106,7 @@ def test_names_stay_text_and_numbers_stay_numbers(folder, tmp_path):
 def test_the_python_lines_reproduce_a_forked_scene(tmp_path):
     run = finished(render(SCENE), frame_seconds=0.1)
     fork = run.fork(3, forgetting=np.float64(0.9)).finish()
-    write_file(Outcome.of(fork, SCENE), "script", tmp_path / "again.py")
+    write_file(Results.of(fork, SCENE), "script", tmp_path / "again.py")
     again = runpy.run_path(tmp_path / "again.py")["result"].sources
     np.testing.assert_array_equal(again, fork.history.view().sources)
     assert not np.array_equal(again, run.history.view().sources)
@@ -116,11 +116,11 @@ def test_the_python_lines_reproduce_a_file_from_another_folder(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     write_recording(render(SCENE), tmp_path / "l'été 1.wav")
     request = FileInput(paths=["l'été 1.wav"], channels=[2, 1], start=0.2)
-    outcome = Outcome.of(finished(load(request)), request)
-    write_file(outcome, "script", tmp_path / "again.py")
+    results = Results.of(finished(load(request)), request)
+    write_file(results, "script", tmp_path / "again.py")
     monkeypatch.chdir(tmp_path.parent)
     again = runpy.run_path(tmp_path / "again.py")["result"]
-    np.testing.assert_array_equal(again.sources, outcome.view.sources)
+    np.testing.assert_array_equal(again.sources, results.view.sources)
 
 
 def test_a_recording_past_the_size_of_wav_becomes_rf64(tmp_path, monkeypatch):
@@ -132,14 +132,14 @@ def test_a_recording_past_the_size_of_wav_becomes_rf64(tmp_path, monkeypatch):
         np.testing.assert_allclose(soundfile.read(tmp_path / "x.wav")[0], x, atol=3e-7)
 
 
-def test_nothing_is_overwritten_unasked(outcome, tmp_path):
+def test_nothing_is_overwritten_unasked(results, tmp_path):
     mine = tmp_path / "frames.csv"
     mine.write_text("mine")
     with pytest.raises(ExistsError) as refusal:
-        export(outcome, tmp_path, ["wav", "frames"])
+        export(results, tmp_path, ["wav", "frames"])
     assert list(refusal.value.paths) == list(tmp_path.iterdir()) == [mine]
     assert mine.read_text() == "mine"
-    export(outcome, tmp_path, ["frames"], overwrite=True)
+    export(results, tmp_path, ["frames"], overwrite=True)
     assert mine.read_text(encoding="utf-8").startswith("frame,time")
 
 
@@ -154,20 +154,20 @@ def test_a_file_that_appears_during_a_write_is_kept(tmp_path):
     ("failure", "seen"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "Full"), InputError)],
 )
-def test_a_failed_export_leaves_the_earlier_files_whole(outcome, tmp_path, failure, seen):
+def test_a_failed_export_leaves_the_earlier_files_whole(results, tmp_path, failure, seen):
     def fail_late(share):
         if share > 0.8:
             raise failure
 
     (tmp_path / "source_1.wav").write_text("earlier")
     with pytest.raises(seen):
-        export(outcome, tmp_path, ["wav", "npz"], overwrite=True, progress=fail_late)
+        export(results, tmp_path, ["wav", "npz"], overwrite=True, progress=fail_late)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
 def test_a_method_without_a_posterior_exports_what_it_has(tmp_path):
     x = np.random.default_rng(0).laplace(size=(3000, 2)) @ [[1, 0.5], [0.3, 1]]
-    export(Outcome.of(finished(Recording.from_array(x, 4000), "fastica")), tmp_path, KINDS)
+    export(Results.of(finished(Recording.from_array(x, 4000), "fastica")), tmp_path, KINDS)
     columns = table(tmp_path / "frames.csv")
     assert "mixing_x1_y1" in columns and "free_energy" not in columns
     assert not (tmp_path / "scores.csv").exists()

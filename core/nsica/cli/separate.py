@@ -13,7 +13,7 @@ from nsica.cli.common import (
 )
 from nsica.cli.flags import add_setting_flags, given_settings
 from nsica.diagnose.checkup import check
-from nsica.export import KINDS, Outcome, export, planned_paths, require_free
+from nsica.export import KINDS, Results, export, planned_paths, require_free
 from nsica.files import load
 from nsica.methods import DEFAULT_METHOD, METHODS, ROOM_METHOD, make_settings, method_class
 from nsica.planning import plan
@@ -70,10 +70,10 @@ def execute(args: argparse.Namespace) -> None:
     for remark in filter(None, [*recording.notes, *findings, chosen.reason]):
         say(remark)
     with progress_bar("Separating") as progress:
-        outcome = Outcome.of(run.finish(progress), request)
+        results = Results.of(run.finish(progress), request)
     with progress_bar("Writing") as progress:
-        paths = export(outcome, args.out, kinds, args.overwrite, progress)
-    _report(outcome, paths, args)
+        paths = export(results, args.out, kinds, args.overwrite, progress)
+    _report(results, paths, args)
 
 
 def _kinds(args: argparse.Namespace) -> list[str]:
@@ -81,13 +81,13 @@ def _kinds(args: argparse.Namespace) -> list[str]:
     return [args.format, *_ALWAYS, *(["scores"] if args.truth else []), *asked]
 
 
-def _report(outcome: Outcome, paths: list[Path], args: argparse.Namespace) -> None:
-    view, truth = outcome.view, outcome.recording.truth
+def _report(results: Results, paths: list[Path], args: argparse.Namespace) -> None:
+    view, truth = results.view, results.recording.truth
     print(
-        f"Separated {outcome.recording.seconds:.6g} s with {outcome.method}. "
+        f"Separated {results.recording.seconds:.6g} s with {results.method}. "
         f"Outputs: {view.layout.outputs}. Frames: {view.frames}. Events: {len(view.events)}."
     )
-    if truth and (scores := outcome.scores):
+    if truth and (scores := results.scores):
         for name, output, sir in zip(truth.names, scores.outputs, scores.sir, strict=True):
             match = "no output" if output is None else f"source_{output + 1}, SIR {sir:.1f} dB"
             print(f"{name}: {match}")

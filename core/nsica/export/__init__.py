@@ -2,7 +2,7 @@
 
 from nsica.export.atomic import ExistsError, atomic, require_free
 from nsica.export.bundle import KINDS, export, planned_paths, write_file
-from nsica.export.outcome import Outcome
+from nsica.export.results import Results
 from nsica.export.script import python_lines
 from nsica.export.sound import write_recording
 from nsica.export.tables import frame_columns, write_csv
@@ -10,7 +10,7 @@ from nsica.export.tables import frame_columns, write_csv
 __all__ = [
     "KINDS",
     "ExistsError",
-    "Outcome",
+    "Results",
     "atomic",
     "export",
     "frame_columns",

@@ -9,18 +9,18 @@ import numpy as np
 from nsica.aliases import Array, Progress
 from nsica.blocks import in_blocks
 from nsica.diagnose import traces
-from nsica.export.outcome import Outcome
+from nsica.export.results import Results
 
 
-def named_arrays(outcome: Outcome) -> dict[str, Array]:
-    view, recording = outcome.view, outcome.recording
+def named_arrays(results: Results) -> dict[str, Array]:
+    view, recording = results.view, results.recording
     found: dict[str, Any] = {
         **{name: value for name, value in vars(view).items() if isinstance(value, np.ndarray)},
         "mixture": recording.samples[: len(view.sources)],
         "channel_names": recording.names,
         "rate": view.rate,
-        "method": outcome.method,
-        "settings": outcome.settings.model_dump_json(),
+        "method": results.method,
+        "settings": results.settings.model_dump_json(),
         "frame_seconds": view.frame_seconds,
         "times": view.times,
         "mixing": view.mixing,
@@ -34,7 +34,7 @@ def named_arrays(outcome: Outcome) -> dict[str, Array]:
         "event_source": np.array([event.source for event in view.events], int),
         "event_kind": np.array([event.kind for event in view.events], str),
     }
-    if (truth := recording.truth) and (scores := outcome.scores):
+    if (truth := recording.truth) and (scores := results.scores):
         found |= {
             "true_sources": truth.sources[: len(view.sources)],
             "true_mixing": truth.columns(view.times) if truth.columns else None,
@@ -45,9 +45,9 @@ def named_arrays(outcome: Outcome) -> dict[str, Array]:
     return {name: np.asarray(value) for name, value in found.items() if value is not None}
 
 
-def write_npz(outcome: Outcome, path: Path, progress: Progress) -> None:
+def write_npz(results: Results, path: Path, progress: Progress) -> None:
     """As `numpy.savez`, but in blocks, so that an hour of sound shows progress and can stop."""
-    arrays = named_arrays(outcome)
+    arrays = named_arrays(results)
     done, total = 0, sum(array.nbytes for array in arrays.values())
     with zipfile.ZipFile(path, "w") as archive:
         for name, array in arrays.items():

@@ -9,7 +9,7 @@ from nsica.errors import InputError
 from nsica.export import tables
 from nsica.export.arrays import write_npz
 from nsica.export.atomic import all_or_none, atomic
-from nsica.export.outcome import Outcome
+from nsica.export.results import Results
 from nsica.export.script import write_script
 from nsica.export.sound import common_gain, write_sound
 
@@ -25,7 +25,7 @@ KINDS = {
     "script": "The Python lines that reproduce the run",
 }
 
-_FILES: dict[str, tuple[str, Callable[[Outcome, Path, Progress], None]]] = {
+_FILES: dict[str, tuple[str, Callable[[Results, Path, Progress], None]]] = {
     "frames": ("frames.csv", tables.write_frames),
     "signals": ("signals.csv", tables.write_signals),
     "events": ("events.csv", tables.write_events),
@@ -42,7 +42,7 @@ def planned_paths(folder: Path, kinds: Iterable[str], outputs: int) -> list[Path
 
 
 def export(
-    outcome: Outcome,
+    results: Results,
     folder: Path,
     kinds: Iterable[str],
     overwrite: bool = False,
@@ -52,9 +52,9 @@ def export(
 
     The outputs share one gain, so they keep their relative loudness and a spare one stays silent.
     """
-    _require_frames(outcome)
-    view = outcome.view
-    kinds = [kind for kind in kinds if kind != "scores" or outcome.recording.truth]
+    _require_frames(results)
+    view = results.view
+    kinds = [kind for kind in kinds if kind != "scores" or results.recording.truth]
     plan = _plan(kinds, view.layout.outputs)
     paths = planned_paths(folder, kinds, view.layout.outputs)
     with all_or_none(paths, overwrite) as drafts:
@@ -62,7 +62,7 @@ def export(
         for i, (draft, (_, kind, output)) in enumerate(zip(drafts, plan, strict=True)):
             part = part_of(progress, i / len(plan), (i + 1) / len(plan))
             if kind in _FILES:
-                _FILES[kind][1](outcome, draft, part)
+                _FILES[kind][1](results, draft, part)
             else:
                 write_sound(draft, view.sources[:, output : output + 1], view.rate, gain, part)
             part(1.0)
@@ -70,7 +70,7 @@ def export(
 
 
 def write_file(
-    outcome: Outcome,
+    results: Results,
     kind: str,
     path: Path,
     overwrite: bool = False,
@@ -78,15 +78,15 @@ def write_file(
 ) -> None:
     """Write one of the kinds that are a single file, under a name of the user's choice."""
     if kind != "script":
-        _require_frames(outcome)
-    if kind == "scores" and not outcome.recording.truth:
+        _require_frames(results)
+    if kind == "scores" and not results.recording.truth:
         raise InputError("There are no scores to export. Add the true sources first.")
     with atomic(path, overwrite) as draft:
-        _FILES[kind][1](outcome, draft, progress)
+        _FILES[kind][1](results, draft, progress)
 
 
-def _require_frames(outcome: Outcome) -> None:
-    if not outcome.view.frames:
+def _require_frames(results: Results) -> None:
+    if not results.view.frames:
         raise InputError("There is nothing to export yet. Run at least one frame first.")
 
 

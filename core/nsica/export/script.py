@@ -9,42 +9,42 @@ from typing import Any
 from pydantic import BaseModel
 
 from nsica.aliases import Progress
-from nsica.export.outcome import Outcome
+from nsica.export.results import Results
 from nsica.files import FileInput
 from nsica.plugins import loaded_plugins
 
 
-def python_lines(outcome: Outcome) -> str:
+def python_lines(results: Results) -> str:
     """A script that leaves the run's arrays in `result`, whichever folder it is run from."""
-    imports, loading = _input_lines(outcome)
+    imports, loading = _input_lines(results)
     imports += ["from nsica.methods import make_settings"]
-    imports += [f"from nsica.run import {'Fork, ' if outcome.forks else ''}Run"]
+    imports += [f"from nsica.run import {'Fork, ' if results.forks else ''}Run"]
     lines = [f"load_plugin({str(path.absolute())!r})" for path in loaded_plugins()]
     if lines:
         imports.append("from nsica.plugins import load_plugin")
     lines += loading
     # Every setting is spelt out, so that the lines outlast a change of defaults.
-    values = outcome.settings.model_dump()
-    lines.append(f"settings = {_call('make_settings', values, repr(outcome.method))}")
-    if outcome.forks:
+    values = results.settings.model_dump()
+    lines.append(f"settings = {_call('make_settings', values, repr(results.method))}")
+    if results.forks:
         forks = (
-            f"    Fork(frame={f.frame}, changes={_plain(f.changes)!r})," for f in outcome.forks
+            f"    Fork(frame={f.frame}, changes={_plain(f.changes)!r})," for f in results.forks
         )
         lines += ["forks = [", *forks, "]"]
     lines += [
-        f"run = Run(recording, {outcome.method!r}, settings{', forks' if outcome.forks else ''})",
+        f"run = Run(recording, {results.method!r}, settings{', forks' if results.forks else ''})",
         "result = run.finish().history.view()  # .sources, .mixing, .active, .events, ...",
     ]
     return "\n".join([*sorted(imports), "", *lines, ""])
 
 
-def write_script(outcome: Outcome, path: Path, progress: Progress) -> None:
-    path.write_text(python_lines(outcome), encoding="utf-8")
+def write_script(results: Results, path: Path, progress: Progress) -> None:
+    path.write_text(python_lines(results), encoding="utf-8")
 
 
-def _input_lines(outcome: Outcome) -> tuple[list[str], list[str]]:
+def _input_lines(results: Results) -> tuple[list[str], list[str]]:
     """Return the imports, and the lines that define `recording`."""
-    origin = outcome.origin
+    origin = results.origin
     if origin is None or isinstance(origin, FileInput):
         fields = _plain(origin) if origin else {"paths": ["recording.wav"]}
         advice = [] if origin else ["# Save the recording under this name first."]

@@ -11,7 +11,7 @@ from nsica.aliases import Array, Progress
 from nsica.blocks import BLOCK_VALUES, in_blocks
 from nsica.diagnose import traces
 from nsica.export.atomic import atomic
-from nsica.export.outcome import Outcome
+from nsica.export.results import Results
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -24,12 +24,12 @@ def write_csv(
         _write_rows(draft, header, ([_as_text(cell) for cell in row] for row in rows))
 
 
-def frame_columns(outcome: Outcome) -> dict[str, Array]:
+def frame_columns(results: Results) -> dict[str, Array]:
     """Every trace that the run defines, each (frames,). y counts outputs, s true sources."""
-    view, scores, truth = outcome.view, outcome.scores, outcome.recording.truth
+    view, scores, truth = results.view, results.scores, results.recording.truth
     true_mixing = truth.columns(view.times) if truth and truth.columns else None
     outputs = [f"y{m + 1}" for m in range(view.layout.outputs)]
-    sensors = _distinct(outcome.recording.names)
+    sensors = _distinct(results.recording.names)
     truths = [f"s{k + 1}" for k in range(len(scores.sir))] if scores else []
     quantities: list[tuple[str, Array | None, *tuple[Sequence[str], ...]]] = [
         ("frame", np.arange(view.frames)),
@@ -64,13 +64,13 @@ def frame_columns(outcome: Outcome) -> dict[str, Array]:
     return columns
 
 
-def write_frames(outcome: Outcome, path: Path, progress: Progress) -> None:
-    columns = frame_columns(outcome)
+def write_frames(results: Results, path: Path, progress: Progress) -> None:
+    columns = frame_columns(results)
     _write_rows(path, list(columns), _rows(list(columns.values()), progress))
 
 
-def write_signals(outcome: Outcome, path: Path, progress: Progress) -> None:
-    recording, outputs = outcome.recording, outcome.view.sources
+def write_signals(results: Results, path: Path, progress: Progress) -> None:
+    recording, outputs = results.recording, results.view.sources
     header = ["time", *(f"y{m + 1}" for m in range(outputs.shape[1])), *recording.names]
     signals = [outputs, recording.samples[: len(outputs)]]
     if recording.truth:
@@ -80,25 +80,25 @@ def write_signals(outcome: Outcome, path: Path, progress: Progress) -> None:
     _write_rows(path, header, ((i / recording.rate, *row) for i, row in enumerate(rows)))
 
 
-def write_events(outcome: Outcome, path: Path, progress: Progress) -> None:
+def write_events(results: Results, path: Path, progress: Progress) -> None:
     rows = (
         (round(event.time, 6), event.source + 1, event.kind, _as_text(event.evidence))
-        for event in outcome.view.events
+        for event in results.view.events
     )
     _write_rows(path, ("time", "source", "kind", "evidence"), rows)
 
 
-def write_labels(outcome: Outcome, path: Path, progress: Progress) -> None:
+def write_labels(results: Results, path: Path, progress: Progress) -> None:
     """Audacity's label track: start, end and text, with tabs between."""
     lines = (
         f"{event.time:.6f}\t{event.time:.6f}\tSource {event.source + 1} {event.kind}\n"
-        for event in outcome.view.events
+        for event in results.view.events
     )
     path.write_text("".join(lines), encoding="utf-8")
 
 
-def write_scores(outcome: Outcome, path: Path, progress: Progress) -> None:
-    scores, truth = outcome.scores, outcome.recording.truth
+def write_scores(results: Results, path: Path, progress: Progress) -> None:
+    scores, truth = results.scores, results.recording.truth
     assert scores and truth
     rows = (
         (f"s{k + 1}", _as_text(name), "" if output is None else f"y{output + 1}", scores.sir[k])

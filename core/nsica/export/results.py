@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Results:
     """A run's frames so far. It never changes, so another thread may write it out."""
 
     recording: Recording
@@ -27,7 +27,7 @@ class Outcome:
     origin: "Scene | FileInput | None" = None  # None for a live take or an array
 
     @classmethod
-    def of(cls, run: Run, origin: "Scene | FileInput | None" = None) -> "Outcome":
+    def of(cls, run: Run, origin: "Scene | FileInput | None" = None) -> "Results":
         return cls(run.recording, run.history.view(), run.method, run.settings, run.forks, origin)
 
     @cached_property
