@@ -17,6 +17,7 @@ from nsica.tracking.path import Path, knot_weights, turn, velocity_weights
 SETTLED = 1e-3  # radians: a step so short leaves the paths at rest
 STEADY = 1e-4  # and so does this change of the sources, in power
 KERNEL_ROUNDS = 3
+CANCELLING = 8.0
 LEAST_SUPPORT = 3  # cells of a block; fewer pass the gate by chance
 # The blur of a column, in radians squared: at least; at most in a path step; in the first pass;
 # at most anywhere.
@@ -65,6 +66,20 @@ class Fit:
     def filter_sources(self) -> None:
         """The sources' posterior, as things stand."""
         self.inference = self._infer(self.columns, self.blur)
+
+    def restrain(self) -> None:
+        """Distrust the columns in blocks whose sources are far louder than their mixture.
+
+        Independent sources do not cancel. Close columns are then straining to reach a sound
+        that neither points at.
+        """
+        means, cells = self.inference.sources.means, self.blocks.cells
+        strained = np.einsum("brmk,brmk->b", means, means) > CANCELLING * np.einsum(
+            "brnk,brnk->b", cells, cells
+        )
+        if strained.any():
+            self.blur = np.where(strained[:, None], 2 * MOST_BLUR, self.blur)
+            self.filter_sources()
 
     def step_paths(self) -> bool:
         """One step of Fisher scoring. Returns whether paths and sources have come to rest."""

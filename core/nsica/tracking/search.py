@@ -18,6 +18,7 @@ RIVAL_NATS = 60.0
 RIVAL_SUPPORT = 0.012
 STAYED_NATS = 50.0  # weighs sightings at the old place, after the jump, against the likelihood
 LEAST_JUMP = 0.2  # radians
+SAME_PLACE = 0.03  # radians
 TORN = 0.5  # radians
 
 Stage = tuple[Factor, Fit]
@@ -63,6 +64,7 @@ class Search:
                 break
         fit.refit_sources()
         fit.filter_sources()
+        fit.restrain()
         yield self.source_factor, fit
 
     def _rival(self, hypothesis: Hypothesis, new: int) -> Fit | None:
@@ -129,7 +131,12 @@ class Search:
         if rival is None:
             return None
         old, new = rival.path.columns(knot_weights(np.array([time])))[0, [output, -1]]
-        return rival if abs(old @ new) < np.cos(LEAST_JUMP) else None
+        # Where another column stood all along, the newcomer only shares that column's source.
+        heard = rival.support[:, -1]
+        likeness = abs(np.einsum("bmn,bn->bm", fit.columns, rival.columns[:, output]))
+        shared = heard @ (likeness > np.cos(SAME_PLACE)) > heard.sum() / 2
+        is_taken = np.delete(shared, [output, *_torn(fit)]).any()
+        return rival if abs(old @ new) < np.cos(LEAST_JUMP) and not is_taken else None
 
 
 def _beats(rival: Fit, fit: Fit) -> bool:
