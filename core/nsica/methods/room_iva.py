@@ -8,11 +8,11 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.inspection import Snapshot, SourceView, Update
 from nsica.methods.base import Frame, Layout, OnlineMethod, Step
-from nsica.methods.room_iva_model import ACTIVITY, COLUMNS, FILTER, GRAPH, SEATS, TRACES, phase_view
 from nsica.priors.ard import ARD_FACTOR, Ard
 from nsica.records import FrameRecord
 from nsica.rooms.cells import Bands, Cells
 from nsica.rooms.columns import ColumnPrior, Columns, seat_covariances
+from nsica.rooms.graph import ACTIVITY, COLUMNS, FILTER, GRAPH, SEATS, TRACES, phase_view
 from nsica.rooms.mixture import Mixture
 from nsica.rooms.seating import Seating
 from nsica.rooms.seats import Onsets
