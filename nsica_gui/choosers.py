@@ -6,10 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QMenu
 
-from nsica.explore.experiment import Experiment
 from nsica.methods import REGISTRY
 from nsica.scenes import PRESETS
-from nsica.settings import Settings
 from nsica_gui.combo_box import ComboBox
 from nsica_gui.model import FLAT_OUT
 from nsica_gui.widgets import literal, tooltip
@@ -108,10 +106,7 @@ class MethodChooser(Chooser):
         self.refresh()
 
     def choose(self, value: str) -> None:
-        now = self._model.experiment
-        if (value or None) != now.method:
-            shared = {k: v for k, v in now.settings.items() if k in Settings.model_fields}
-            self._model.revise(Experiment(input=now.input, method=value or None, settings=shared))
+        self._model.revise(self._model.experiment.with_method(value or None))
 
     def refresh(self) -> None:
         outcome, method = self._model.outcome, self._model.experiment.method

@@ -38,7 +38,7 @@ def number(value: float) -> str:
 
 def _power_of_ten(exponent: float) -> str:
     whole = math.floor(exponent + 1e-9)
-    if -2 <= whole <= 2:
+    if whole in (0, 1):
         return f"{10**exponent:.3g}"
     digit = round(10 ** (exponent - whole))
     return f"{digit}·" * (digit > 1) + "10" + str(whole).translate(_SUPERSCRIPTS)
@@ -72,7 +72,8 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_log:
-            return [_power_of_ten(value) for value in values]
+            is_near_one = all(-2 <= value <= 2.9 for value in values)
+            return [f"{10**value:.3g}" if is_near_one else _power_of_ten(value) for value in values]
         return [f"{round(value / spacing) * spacing:g}".replace("-", "−") for value in values]
 
 

@@ -184,6 +184,7 @@ def _style_sheet(t: Theme) -> str:
         QToolBar {{ border: 0; border-bottom: 1px solid {t.line}; padding: 4px 8px; spacing: 4px; }}
         QToolBar::separator {{ background: {t.line}; width: 1px; margin: 5px 8px; }}
         QStatusBar {{ border-top: 1px solid {t.line}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QStatusBar::item {{ border: 0; }}
         QLineEdit {{ border: 1px solid {t.line}; border-radius: 3px; padding: 2px; }}
         QLineEdit:focus {{ border-color: {t.accent}; }}

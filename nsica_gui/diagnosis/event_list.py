@@ -224,14 +224,11 @@ class EventList(QWidget):
 
     def _visit(self, index: QModelIndex) -> None:
         window, event = self._window, self.table.rows.events[index.row()]
-        timeline, listening = window.timeline, window.listening
+        timeline = window.timeline
         (first, last), time = timeline.span, event.time
         length = min(last - first, WIDEST_SECONDS)
         if last - first > WIDEST_SECONDS or not first <= time <= last:
             timeline.set_span(time - length / 2, time + length / 2)
         window.model.seek_seconds(time)
-        loop = max(0.0, time - AROUND_SECONDS), min(time + AROUND_SECONDS, timeline.seconds)
-        listening.player.set_loop(loop)
-        listening.player.seek(loop[0])
-        listening.other = None
-        listening.play("outputs", event.source)
+        end = min(time + AROUND_SECONDS, timeline.seconds)
+        window.listening.loop_output(event.source, time - AROUND_SECONDS, end)

@@ -13,7 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nsica.errors import InputError
 from nsica.files import SUFFIXES, FileInput, Signal
+from nsica.files.loading import channel_indices
 from nsica.limits import MAX_CHANNELS, MAX_RATE, MIN_RATE
 from nsica_gui.widgets import label
 
@@ -28,10 +30,13 @@ class ExcerptDialog(QDialog):
         self.setWindowTitle("Channels and time range")
         self._source, self._whole = source, whole
         self.channels = QListWidget()
+        try:
+            chosen = channel_indices(source.channels, whole.names)
+        except InputError:
+            chosen = []  # the dialog is how a bad choice gets mended
         for n, name in enumerate(whole.names):
             item = QListWidgetItem(f"{n + 1}:  {name}", self.channels)
-            is_chosen = not source.channels or n + 1 in source.channels or name in source.channels
-            item.setCheckState(Check.Checked if is_chosen else Check.Unchecked)
+            item.setCheckState(Check.Checked if n in chosen else Check.Unchecked)
         self.start, self.end = _number(" s", 0, 1e7), _number(" s", 0, 1e7)
         self.start.setValue(source.start)
         self.end.setSpecialValueText("the end")

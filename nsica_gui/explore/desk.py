@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
 
-from pydantic import ValidationError
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QPlainTextEdit
 
 from nsica.aliases import Progress
-from nsica.errors import InputError, describe_invalid
+from nsica.errors import InputError, refusing_invalid
 from nsica.explore.session import MAX_PINS, PinnedRun
 from nsica.settings import Model
 from nsica_gui.job import Job
@@ -35,10 +34,8 @@ class Layout(Model):
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Self:
-        try:
+        with refusing_invalid("Bad layout"):
             layout = cls.model_validate(table)
-        except ValidationError as error:
-            raise InputError(f"Bad layout: {describe_invalid(error)}.") from None
         if unknown := [name for name in layout.panels if name not in PANELS]:
             raise InputError(f"There is no panel {unknown[0]!r}. Choose from: {', '.join(PANELS)}.")
         return layout

@@ -229,5 +229,5 @@ class Recorder(QObject):
         is_capturing, take = self.capture is not None, self.take if self._is_unsaved else None
         self.strip.show_mode(is_capturing, take is not None)
         self._save.setEnabled(take is not None)
-        idle = f"Take of {moment(take.seconds)}, not saved" if take else "Nothing is being captured"
+        idle = f"Take of {moment(take.seconds)}, not saved" if take else "Not recording"
         self.strip.state.setText("● Recording" if is_capturing else idle)

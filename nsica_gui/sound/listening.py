@@ -75,11 +75,12 @@ class Listening(QObject):
         self._guest = sound, name
         self.resume()
 
-    def play_range(self, start: float, end: float) -> None:
-        """Loop the chosen tracks from `start` to `end`, in seconds."""
+    def loop_output(self, output: int, start: float, end: float) -> None:
+        """Repeat one output of the current run from `start` to `end`, in seconds."""
         self.player.set_loop((max(0.0, start), end))
         self.player.seek(start)
-        self.resume()
+        self.other = None
+        self.play("outputs", output)
 
     def toggle(self, group: Group, solo: int | None) -> None:
         if self.is_hearing(group, solo):

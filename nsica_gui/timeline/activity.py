@@ -23,7 +23,7 @@ MOST_EVENTS = 200
 """More than this many in view are left to a closer zoom."""
 
 
-class Activity(Rows):
+class Ribbons(Rows):
     title = "Activity"
     help = (
         "When each output sounds, and its events. Amber marks an unreliable stretch, "

@@ -1,6 +1,6 @@
 """Every panel, in the order in which they stack."""
 
-from nsica_gui.timeline.activity import Activity
+from nsica_gui.timeline.activity import Ribbons
 from nsica_gui.timeline.beliefs import Learned, Noise, Surprise, Width
 from nsica_gui.timeline.learning import Ard, FreeEnergy, MixingError, Movement
 from nsica_gui.timeline.panel import Panel
@@ -12,7 +12,7 @@ PANELS: dict[str, type[Panel]] = {
     "sources": Sources,
     "mixtures": Mixtures,
     "outputs": Outputs,
-    "activity": Activity,
+    "activity": Ribbons,
     "spectrogram": Spectrogram,
     "paths": Paths,
     "ard": Ard,

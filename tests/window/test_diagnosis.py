@@ -56,6 +56,8 @@ def test_a_file_without_truth_leads_to_its_events(open_sound, settle, monkeypatc
     assert event.time < window.model.cursor_seconds <= event.time + 0.25
     assert window.listening.player.loop == pytest.approx((event.time - 1.5, event.time + 1.5))
     assert played and window.listening.name == f"y{event.source + 1}"
+    ground = table.viewport().grab().toImage().pixelColor(2, table.rowViewportPosition(1) + 2)
+    assert ground.lightnessF() > 0.8  # the chosen event's dark words stay legible
 
 
 def test_of_thousands_of_events_only_those_in_view_are_read(window, qtbot):
@@ -131,6 +133,19 @@ def test_channels_and_a_time_range_are_chosen(open_sound, settle):
         trigger(window, "File", "Channels and time range…")
     assert np.array_equal(settle(window).recording.samples, samples[RATE : 3 * RATE, [1, 3]])
     assert "Times count from 1 s" in window.banners.shown["findings"].text
+
+
+def test_a_range_of_channels_is_ticked(open_sound, settle):
+    window = open_sound(np.c_[mixture(), mixture("still")])
+    window.open_input(window.model.files.model_copy(update={"channels": ("2-4",)}))
+    settle(window)
+
+    def read(dialog):
+        assert dialog.chosen().channels == (2, 3, 4)
+        dialog.reject()
+
+    with answering(read):
+        trigger(window, "File", "Channels and time range…")
 
 
 def test_a_table_is_asked_for_its_rate(open_window, settle, tmp_path):

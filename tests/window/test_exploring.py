@@ -53,6 +53,7 @@ def test_a_sweep_is_drawn_opened_exported_and_cancelled(window, settle, finish, 
     click(view.runner.button)
     finish(view.runner)
     assert view.plot.heights.shape == (3, 2) and (np.diff(view.plot.heights, axis=0) > 0).all()
+    assert view.reading.text().startswith(f"Best at 60: {view.plot.heights[2].mean():.1f} ±")
 
     qtbot.wait(20)
     QTest.mouseClick(view.plot.viewport(), LEFT, NO_KEYS, view.plot.pixel_of((1, 1)))

@@ -77,6 +77,16 @@ def test_a_question_waits_to_be_run_before_it_is_answered(
     assert window.close() and not answers.asked
 
 
+def test_a_step_that_plays_is_computed_ahead_to_be_a_whole_ghost(window, own, qtbot):
+    own.write_text(OWN.replace("cursor = 2", ""))
+    window.model.set_pace(1e-6)
+    window.open_paths([own])
+    qtbot.waitUntil(lambda: bool(window.model.outcome and window.model.outcome.is_finished))
+    assert window.model.cursor == 0
+    press(window, "PgDown")
+    assert window.model.overlays.ghost.is_finished
+
+
 def test_leaving_brings_the_layout_back(window, settle, own):
     for leave in (
         lambda: trigger(window, "Lessons", "Leave the lesson"),

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from nsica.explore.experiment import Experiment
 from nsica.files import FileInput
 from nsica.scenes import PRESETS, render
 from nsica_gui.app import main
+from nsica_gui.window import Window
 from tests.window.driving import LEFT, NO_KEYS, control, drawn, pick, press, status, trigger
 
 
@@ -127,3 +128,13 @@ def test_many_named_channels_come_in_pages_and_stay_text(open_window, settle, tm
     assert len(drawn(window, "mixtures")) == 2
     assert (panel.names, panel.note(outcome, 1)) == (("x9", "x10"), names[9])
     assert "&lt;b&gt;lead 10" in control(window, f"Mute {names[9]}").toolTip()
+
+
+def test_the_window_fits_the_screen_and_no_key_means_two_things(open_window):
+    window = open_window()
+    keys = [key.toString() for one in window.findChildren(QAction) for key in one.shortcuts()]
+    assert len(set(keys)) == len(keys) > 40
+    fresh = Window(window.model.experiment)
+    fresh.model.close()
+    assert fresh.screen().availableGeometry().contains(fresh.rect())
+    fresh.deleteLater()

@@ -53,7 +53,7 @@ class Experiment(Model):
         chosen = self.plan(recording, checkup)
         return Run(recording, chosen.method, chosen.settings, self.forks)
 
-    def with_method(self, method: str) -> "Experiment":
+    def with_method(self, method: str | None) -> "Experiment":
         """The same input for another method, keeping the settings that all methods share."""
         if method == self.method:
             return self

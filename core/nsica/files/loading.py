@@ -43,7 +43,7 @@ def _load(request: FileInput, progress: Progress) -> Recording:
         is_whole=not request.channels,
         note=late_notes.append,
     )
-    channels = _channel_indices(request.channels, whole.names)
+    channels = channel_indices(request.channels, whole.names)
     require_supported(whole.rate, len(channels))
     truths = _open_truths(request, whole.rate)
     signal = excerpt(whole, channels, request.start, request.end)
@@ -63,7 +63,7 @@ def _load(request: FileInput, progress: Progress) -> Recording:
     return replace(recording, truth=truth, notes=(*signal.notes, *late_notes))
 
 
-def _channel_indices(wanted: Sequence[int | str], names: Sequence[str]) -> list[int]:
+def channel_indices(wanted: Sequence[int | str], names: Sequence[str]) -> list[int]:
     indices: list[int] = []
     for channel in wanted:
         span = re.fullmatch(r"(\d+)(?:-(\d+))?", str(channel))
