@@ -27,6 +27,8 @@ LEAST_BLUR, STEP_BLUR, FIRST_BLUR, MOST_BLUR = 1e-6, 2e-5, 2e-3, 1e-2
 class Fit:
     """Working state within one step. P counts the hypothesis's paths."""
 
+    blur: Array  # (B, M)
+
     def __init__(
         self,
         hypothesis: Hypothesis,
