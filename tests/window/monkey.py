@@ -3,7 +3,7 @@
 from collections import Counter, deque
 
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QGraphicsView,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QTabBar,
 )
@@ -40,6 +41,7 @@ class Monkey:
             self.type_a_value: 5,
             self.use_the_mouse: 12,
             self.open_a_dock: 3,
+            self.fork: 2,
             self.drop_files: 1.5,
             self.resize: 0.5,
         }
@@ -92,8 +94,8 @@ class Monkey:
         box.textActivated.emit(text)
         return f"{name} = {text}"
 
-    def drag_a_slider(self):
-        if slider := self._find(QAbstractSlider):
+    def drag_a_slider(self, within=None):
+        if slider := self._find(QAbstractSlider, within=within):
             slider.setSliderDown(True)
             for _ in range(3):
                 slider.setSliderPosition(self.draw.randint(slider.minimum(), slider.maximum()))
@@ -121,11 +123,17 @@ class Monkey:
         )
         button = draw.choice([LEFT] * 4 + [Qt.MouseButton.RightButton])
         keys = draw.choice([NO_KEYS] * 4 + [Qt.KeyboardModifier.ShiftModifier])
-        gesture = draw.choice(["click", "double click", "drag", "drag", "wheel"])
+        gesture = draw.choice(["click", "double click", "drag", "drag", "wheel", "menu"])
         if gesture == "wheel":
             turn, at = QPoint(0, 120 * draw.randint(-9, 9)), QPointF(start)
             still = Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False
             QApplication.sendEvent(port, QWheelEvent(at, at, QPoint(), turn, *still))
+        elif gesture == "menu":
+            reason = QContextMenuEvent.Reason.Mouse
+            QApplication.sendEvent(port, QContextMenuEvent(reason, start, port.mapToGlobal(start)))
+            if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+                draw.choice(menu.actions()).trigger()
+                menu.close()
         elif gesture == "double click":
             QTest.mouseDClick(port, button, keys, start)
         else:
@@ -142,6 +150,14 @@ class Monkey:
         name = self.draw.choice(list(self.window.docks))
         self.window.docks[name].set_open()
         return name
+
+    def fork(self):
+        """Chance alone seldom turns the switch on and then changes a setting."""
+        settings = self.window.settings
+        self.window.docks["settings"].set_open()
+        if not settings.fork.isChecked():
+            settings.fork.click()
+        return self.drag_a_slider(settings.form)
 
     def drop_files(self):
         paths = self.draw.choice(self._inputs)

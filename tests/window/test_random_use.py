@@ -32,11 +32,11 @@ SEED = int(os.environ.get("NSICA_RANDOM_SEED", 0))
 SHORT = {"seconds": 1.9, "rate": 8000}
 MOST_SAMPLES = 100_000
 AUDIT_EVERY = 40
-CLOSE_EVERY = max(60, ACTIONS // 20)
+COUNT_EVERY = max(40, ACTIONS // 40)
 MOST_RUNS_ALIVE = 25
 LONG = 5000
-MOST_MEGABYTES_GAINED = 150
-"""Over the second half of a long test, by when the libraries and methods are loaded."""
+MOST_MEGABYTES_GAINED, MOST_WIDGETS_GAINED = 150, 300
+"""Late in a long test, by when the libraries are loaded and the docks built."""
 
 
 @pytest.fixture
@@ -152,9 +152,11 @@ def test_random_use(monkey, open_window, settle, qtbot):
             check(window)
             if number % AUDIT_EVERY == 0:
                 audit(window, settle)
-            if number % CLOSE_EVERY == 0:
+            if number % COUNT_EVERY == 0:
                 counted.append(census())
                 print(number, counted[-1], flush=True)
+            # One window lasts the second half, or closing it would hide what it piles up.
+            if number % COUNT_EVERY == 0 and number < ACTIONS / 2:
                 window.model.reset()
                 window.model.run()
                 qtbot.wait(monkey.draw.randint(1, 40))
@@ -169,4 +171,6 @@ def test_random_use(monkey, open_window, settle, qtbot):
     assert max(count["Window"] for count in counted) <= before["Window"] + 1
     assert max(count["Outcome"] for count in counted) <= before["Outcome"] + MOST_RUNS_ALIVE
     if ACTIONS >= LONG:
-        assert counted[-1]["MB"] - counted[len(counted) // 2]["MB"] <= MOST_MEGABYTES_GAINED
+        earlier, last = counted[len(counted) * 6 // 10], counted[-1]
+        assert last["MB"] - earlier["MB"] <= MOST_MEGABYTES_GAINED
+        assert last["widgets"] - earlier["widgets"] <= MOST_WIDGETS_GAINED
