@@ -33,6 +33,7 @@ def random_inference(seed, sensors, outputs, length, kind=MixturePrior, wishart=
         Ard.initial(outputs, sensors, wishart, shape=2.0, rate=1.0, spare_dof=2.0),
         Gamma(np.full(sensors, 5.0), rng.uniform(0.1, 1, sensors)),
         source_prior.initial(),
+        rng.uniform(0.7, 1.6, (outputs, length)),
     )
     guess = Mixing.guess(cells, priors.columns, priors.noise)
     return cells, Inference(cells, rng.uniform(0.3, 1, length), priors, source_prior, guess)
@@ -134,7 +135,8 @@ def test_the_bound_agrees_with_a_monte_carlo_estimate(wishart):
     start = fit.mixing
     list(fit.sweeps(3, 0.0))
     before = fit.belief.posterior
-    logits = expected_log_densities(before.components, fit.mean, fit.variance)
+    scales = fit.priors.scales
+    logits = expected_log_densities(before.components, fit.mean / scales, fit.variance / scales**2)
     shares = softmax(logits + digamma(before.weights.counts)[..., None], axis=1)
     fit.update_source_model()
     fit.update_sources()
@@ -151,7 +153,8 @@ def test_the_bound_agrees_with_a_monte_carlo_estimate(wishart):
         total -= q.logpdf(sources[..., t])
     deviations = (beta[..., None] * fit.weights) ** -0.5
     total += stats.norm.logpdf(cells, mixing @ sources, deviations).sum(axis=(1, 2)) + mixing_share
-    total += draw_source_density(fit.belief.posterior, fit.priors.sources, shares, sources, rng)
+    density = fit.belief.posterior, fit.priors.sources, shares
+    total += draw_source_density(*density, sources / scales, rng) - np.log(scales).sum()
 
     error = total.std() / np.sqrt(DRAWS)
     assert error < 0.03

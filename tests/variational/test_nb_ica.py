@@ -97,6 +97,46 @@ def test_a_source_that_only_paused_gets_its_output_back():
     assert sir(sources[settled], found[settled]).min() > 22
 
 
+def test_a_breath_at_the_end_of_a_frame_does_not_hand_over_the_output():
+    # The steady voice stops as the other reappears elsewhere, but is back within the look-ahead.
+    sources, when = voices(), int(2.15 * RATE)
+    sources[int(1.9 * RATE) : when, 0] = sources[when : int(2.27 * RATE), 1] = 0
+    mixture = np.vstack([sources[:when] @ at(0, 55).T, sources[when:] @ at(-70, 55).T])
+    result = nsica.separate(with_noise(mixture), RATE, "nb-ica")
+    assert result.jumped.sum() == 1
+    assert sir(sources, result.sources).min() > 25
+
+
+def test_where_columns_meet_their_sources_are_told_apart_by_their_spectra():
+    rng, time = np.random.default_rng(0), np.arange(3 * RATE) / RATE
+    spectrum = np.fft.rfft(rng.laplace(size=(2, len(time))))
+    hertz = np.fft.rfftfreq(len(time), 1 / RATE)
+    bands = np.array([(hertz > 200) & (hertz < 900), (hertz > 1500) & (hertz < 2200)])
+    sources = np.fft.irfft(spectrum * bands).T
+    columns = at(-18 * time, 54 - 36 * time)
+    mixture = with_noise(np.einsum("nmt,tm->tn", columns, sources))
+    last = slice(-RATE // 4, None)
+    assert sir(sources[last], nsica.separate(mixture, RATE, "nb-ica").sources[last]).min() > 15
+
+
+def test_a_pitch_that_two_sources_share_is_not_taken_for_a_third():
+    rng, time = np.random.default_rng(0), np.arange(RATE) / RATE
+    chord = sum(np.sin(2 * np.pi * hertz * time) for hertz in range(3100, 7000, 400))
+    sources = voices()[: 2 * RATE] / voices().std(axis=0)
+    sources[RATE:] += 0.05 * chord[:, None]
+    columns = np.linalg.qr(rng.normal(size=(3, 2)))[0]
+    result = nsica.separate(with_noise(sources @ columns.T), RATE, "nb-ica", n_sources=3)
+    assert result.active.any(axis=0).sum() == 2
+
+
+def test_six_spare_outputs_of_eight_stay_off():
+    columns = np.random.default_rng(0).normal(size=(8, 2))
+    sources = voices()[: 2 * RATE]
+    result = nsica.separate(with_noise(sources @ columns.T), RATE, "nb-ica", n_sources=8)
+    assert result.active.any(axis=0).sum() == 2
+    assert sir(sources, result.sources).min() > 30
+
+
 @pytest.mark.parametrize("level", [0.0, 0.01])
 def test_label_sign_and_level_survive_a_long_silence(level):
     sources = np.vstack([voices()[:RATE], np.zeros((8 * RATE, 2)), voices()[RATE : 3 * RATE]])

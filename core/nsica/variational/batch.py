@@ -126,7 +126,7 @@ class BatchIca(BatchMethod[S, Learned]):
             self._applied_prior(posterior),
             posterior.priors.sources,
             cells,
-            posterior.mixing.lengths,
+            posterior.mixing.lengths[:, None],
         )
 
     @property

@@ -30,9 +30,28 @@ class Blocks:
         return cls(length, max(1, round(length / max(LEAST_BLOCK, BLOCK_SECONDS * rate))))
 
     @property
+    def size(self) -> int:
+        return self.length // self.count
+
+    @property
     def edges(self) -> Array:
         """(count + 1,) where the blocks begin and end, in samples and in cells alike."""
-        return np.r_[np.arange(self.count) * (self.length // self.count), self.length]
+        return np.r_[np.arange(self.count) * self.size, self.length]
+
+    @cached_property
+    def times(self) -> Array:
+        """(length,) the middle of each cell's block, in frames from the frame's middle."""
+        edges = self.edges / self.length
+        return np.repeat((edges[:-1] + edges[1:] - 1) / 2, np.diff(self.edges))
+
+    @cached_property
+    def frequencies(self) -> Array:
+        """(length,) each cell's place in its block, from 0 to `size` - 1."""
+        return np.concatenate([np.arange(n) * self.size // n for n in np.diff(self.edges)])
+
+    def grid(self, cells: Array) -> Array:
+        """A view of (channels, length) as (channels, count, size), without what is left over."""
+        return cells[:, : self.size * self.count].reshape(len(cells), self.count, self.size)
 
     def analyse(self, signals: Array) -> Array:
         return self._cosines(self._fold(np.array(signals, order="C"), 1), 2)
@@ -42,22 +61,18 @@ class Blocks:
 
     def low_band(self, cells: Array) -> Array:
         """The cells up to 8 kHz. Resampling and codecs often leave the higher ones empty."""
-        size = self.length // self.count
-        blocks = cells[:, : size * self.count].reshape(len(cells), self.count, size)
-        return blocks[:, :, : round(2 * BLOCK_SECONDS * LOW_BAND)].reshape(len(cells), -1)
+        return self.grid(cells)[:, :, : round(2 * BLOCK_SECONDS * LOW_BAND)].reshape(len(cells), -1)
 
     def _cosines(self, signals: Array, last_kind: int) -> Array:
         """DCT-IV suits a block that is folded at its end. The last block is not."""
-        size = self.length // self.count
-        split = size * (self.count - 1)
-        body = dct(signals[:, :split].reshape(len(signals), self.count - 1, size), 4, norm="ortho")
+        split = self.size * (self.count - 1)
+        body = dct(self.grid(signals)[:, :-1], 4, norm="ortho")
         last = dct(signals[:, split:], last_kind, norm="ortho")
         return np.hstack([body.reshape(len(signals), split), last])
 
     def _fold(self, signals: Array, sign: int) -> Array:
         """Rotate, in place, the samples that mirror each other about each inner edge."""
-        size, (cosine, sine) = self.length // self.count, self._taper
-        blocks = signals[:, : size * self.count].reshape(len(signals), -1, size)
+        blocks, (cosine, sine) = self.grid(signals), self._taper
         before, after = blocks[:, :-1, : -len(sine) - 1 : -1], blocks[:, 1:, : len(sine)]
         sine = sign * sine
         before[:], after[:] = cosine * before - sine * after, cosine * after + sine * before
@@ -65,7 +80,7 @@ class Blocks:
 
     @cached_property
     def _taper(self) -> tuple[Array, Array]:
-        half = self.length // self.count // 2
+        half = self.size // 2
         angle = np.pi / 4 * (1 - (np.arange(half) + 0.5) / half)
         return np.cos(angle), np.sin(angle)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nsica.aliases import Array
 from nsica.inspection import Factor
-from nsica.priors import SourcePrior
+from nsica.priors import Belief, SourcePrior
 from nsica.priors.ard import ARD_FACTOR, Ard
 from nsica.priors.gamma import Gamma
 from nsica.variational import factors
@@ -31,6 +31,7 @@ class Priors:
     ard: Ard
     noise: Gamma  # (N,) precisions
     sources: Any  # the source prior's own data
+    scales: Array | float = 1.0  # (M, L) the source prior is one of each cell over its scale
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Inference:
         self.weights, self.priors, self.source_prior = weights, priors, source_prior
         self._weighted = cells * weights
         self._energy = np.einsum("nt,nt->n", self._weighted, cells)
+        self._whitening = 1 / priors.scales, 1 / priors.scales**2
         self.noise, self.mixing = priors.noise, start
         # The prior on a direction is a Gaussian across it, as wide as the column is long.
         lengths = np.maximum(start.lengths, SHORTEST)
@@ -101,9 +103,7 @@ class Inference:
         self._pull = across / (lengths**2 * priors.direction_variance)[:, None, None]
         self.ard = priors.ard.update(start.moments)
         sources = _demix(cells, self.columns, priors.noise) / lengths[:, None]
-        self.belief = source_prior.update(
-            priors.sources, priors.sources, sources, np.zeros_like(sources)
-        )
+        self.belief = self._believe(priors.sources, sources, np.zeros_like(sources))
         self.update_sources()
 
     def sweeps(self, most: int, tolerance: float) -> Iterator[Factor]:
@@ -145,9 +145,7 @@ class Inference:
         self._sums_are_stale = False
 
     def update_source_model(self) -> None:
-        self.belief = self.source_prior.update(
-            self.priors.sources, self.belief.posterior, self.mean, self.variance
-        )
+        self.belief = self._believe(self.belief.posterior, self.mean, self.variance)
         self._sums_are_stale = True
 
     def update_mixing(self) -> None:
@@ -188,9 +186,10 @@ class Inference:
             sensors * outputs * (1 + log_2pi) + np.linalg.slogdet(self.mixing.covariance)[1].sum()
         )
         own = dict(self.belief.terms())
+        source_prior = own.pop("sources", 0) + self._source_quadratic()
         return {
             "likelihood": float(likelihood),
-            "sources": float(own.pop("sources", 0) + self._source_quadratic() + source_entropy),
+            "sources": float(source_prior - np.log(self.priors.scales).sum() + source_entropy),
             "mixing": float(self.ard.expected_log_prior(moments) + mixing_entropy),
             "direction": -0.5 * float(np.vdot(self._pull, moments)),
             "ARD": -self.ard.divergence(self.priors.ard),
@@ -231,6 +230,13 @@ class Inference:
     @property
     def _column_precision(self) -> Array:
         return self.ard.precision + self._pull
+
+    def _believe(self, current: Any, mean: Array, variance: Array) -> Belief[Any]:
+        factor, squared = self._whitening
+        found = self.source_prior.update(
+            self.priors.sources, current, mean * factor, variance * squared
+        )
+        return Belief(found.precision * squared, found.shift * factor, found.terms, found.posterior)
 
     def _squared_errors(self) -> Array:
         """(N,) sum_t w_t E[(x_t - A s_t)^2]"""

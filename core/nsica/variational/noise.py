@@ -10,28 +10,30 @@ from nsica.aliases import Array
 from nsica.priors.gamma import Gamma
 
 PATCH = 32  # cells
-QUARTILE = 0.82  # of a chi-squared variable with PATCH degrees of freedom, over its mean
+QUARTILE = 0.68  # of a patch's least variance in white noise, over the true variance
 EMPTY = 1e-9  # an axis this far below the strongest is a dead or copied channel
 SILENT = 1e-30
 FLOOR = 1e-7  # of the cells' power
 WIDEST_RATIO = 100.0  # between sensors, so that an exact copy cannot pass for a perfect sensor
 EVENING = 0.9  # exponent by which the sensors' levels are drawn together in each prior
-LEEWAY = (0.5, 1.0)  # about the measured level
+LEEWAY = (1.1, 1.3)  # times the measured level: too little noise pushes the columns apart
 
 
 def measure_noise(cosines: Array, loudest: float, sparse: bool) -> float | None:
-    """The variance in quiet patches along the weakest axis. None for digital silence.
+    """The variance along the weakest direction of quiet patches. None for digital silence.
 
+    Each patch has its own direction, in the plane of the two weakest axes, so it may hold a source.
     A steady white source has no quiet patches and must not be taken for noise, so the answer
     stays well under `loudest`, the greatest power so far; further still unless cells are `sparse`.
     """
     powers, axes = np.linalg.eigh(cosines @ cosines.T / cosines.shape[1])
     if powers[-1] < SILENT:
         return None
-    weakest = axes[:, np.argmax(powers > EMPTY * powers[-1])] @ cosines
-    patches = weakest[: len(weakest) // PATCH * PATCH].reshape(-1, PATCH)
-    levels = np.sort(np.einsum("pt,pt->p", patches, patches)) / PATCH
-    levels = levels[levels > EMPTY**2 * levels.max(initial=0)]
+    weakest = axes[:, powers > EMPTY * powers[-1]][:, :2].T @ cosines
+    patches = weakest[:, : cosines.shape[1] // PATCH * PATCH].reshape(len(weakest), -1, PATCH)
+    scatters = patches.transpose(1, 0, 2) @ patches.transpose(1, 2, 0) / PATCH
+    extremes = np.linalg.eigvalsh(scatters)
+    levels = np.sort(extremes[extremes[:, -1] > EMPTY**2 * powers[-1], 0])
     quiet = levels[len(levels) // 4] / QUARTILE if len(levels) else 0.0
     return float(max(FLOOR * powers.mean(), min(quiet, (0.03 if sparse else 1e-3) * loudest)))
 
@@ -41,8 +43,3 @@ def noise_prior(variances: Array, measured: float, shape: float) -> Gamma:
     level = np.clip(variances.mean(), LEEWAY[0] * measured, LEEWAY[1] * measured)
     ratios = np.maximum(variances / variances.max(), 1 / WIDEST_RATIO) ** EVENING
     return Gamma(np.full(len(ratios), shape), shape * level / ratios.mean() * ratios)
-
-
-def cell_weights(cells: Array, noise: Gamma, blur: float) -> Array:
-    """(L,) w_t: a column that moves within the frame adds `blur` of a cell's energy as noise."""
-    return 1 / (1 + blur / np.mean(1 / noise.mean) * np.einsum("nt,nt->t", cells, cells))

@@ -5,6 +5,7 @@ import numpy as np
 from nsica.aliases import Array
 
 ABOVE_NOISE = 30.0
+STRONG = 0.01  # of the cells' power, which is more than a moving column leaves
 FIXED_POINT_STEPS = 40
 
 
@@ -18,6 +19,17 @@ def remaining_axes(cells: Array, columns: Array) -> Array:
     axes = rest @ np.linalg.eigh(rest.T @ (cells @ cells.T) @ rest)[1][:, ::-1]
     # The sign of an eigenvector is arbitrary, and must not depend on rounding.
     return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+
+
+def uncorrelated_axes(cells: Array, columns: Array) -> Array:
+    """As `remaining_axes`, but a strong one leans towards what sounds along with it.
+
+    That leaves its source uncorrelated with the rest, which a right angle does not.
+    """
+    axes = remaining_axes(cells, columns)
+    along = axes.T @ cells
+    is_strong = np.einsum("mt,mt->m", along, along) > STRONG * np.vdot(cells, cells)
+    return unit(np.where(is_strong, cells @ along.T, axes))
 
 
 def independent_axes(cells: Array, outputs: int, noise: float) -> Array:

@@ -13,17 +13,17 @@ KNEE = 0.03  # cosines span 60 dB, so their axis is linear below this size and l
 
 
 def density_views(
-    prior: SourcePrior[Any], posterior: Any, sources: Array, lengths: Array
+    prior: SourcePrior[Any], posterior: Any, sources: Array, units: Array
 ) -> list[SourceView]:
-    """`sources` are (M, L) cells, and the (M,) `lengths` of their columns are their units."""
-    sources = sources / np.maximum(lengths, np.finfo(float).eps)[:, None]
+    """`sources` are (M, L) cells, and `units`, (M, L or 1), what counts as 1 in the density."""
+    sources = sources / np.maximum(units, np.finfo(float).eps)
     sparse = prior.options.sparse
     reach = 7.5 if sparse else 4.0
     axis = np.linspace(-reach, reach, POINTS)
     values, slope = (KNEE * np.sinh(axis), KNEE * np.cosh(axis)) if sparse else (axis, 1.0)
-    label = "Sample (column lengths)"
+    label = "Sample over its expected size"
     if sparse:
-        label = f"asinh of cosine coefficient (units of {KNEE} column lengths)"
+        label = f"asinh of cosine coefficient (units of {KNEE} of its expected size)"
     views = []
     for m, cells in enumerate(np.arcsinh(sources / KNEE) if sparse else sources):
         counts, edges = np.histogram(cells, BINS, (-reach, reach))

@@ -27,14 +27,27 @@ class Rays:
     edges: Array  # (slots + 1,) the first cell of each slot
 
     @classmethod
-    def of(cls, cells: Array, block_edges: Array, noise: float) -> "Rays":
+    def of(cls, cells: Array, block_edges: Array, noise: float, slots: int = SLOTS) -> "Rays":
         blocks = len(block_edges) - 1
-        slots = min(blocks, SLOTS)
+        slots = min(blocks, slots)
         edges = block_edges[np.arange(slots + 1) * blocks // slots]
         energy = np.einsum("nt,nt->t", cells, cells)
         clear = np.flatnonzero(energy > ABOVE_NOISE * noise)
         directions = cells.take(clear, axis=1) / np.sqrt(energy[clear])
         return cls(directions, energy[clear], np.searchsorted(clear, edges), edges)
+
+    @property
+    def slots(self) -> int:
+        return len(self.bounds) - 1
+
+    def then(self, later: "Rays") -> "Rays":
+        """These rays, followed by those of the next cells."""
+        return Rays(
+            np.concatenate([self.directions, later.directions], axis=1),
+            np.concatenate([self.energy, later.energy]),
+            np.concatenate([self.bounds, later.bounds[1:] + self.bounds[-1]]),
+            np.concatenate([self.edges, later.edges[1:] + self.edges[-1]]),
+        )
 
     def ending(self, slots: int) -> "Rays":
         """The rays of the last few slots."""
@@ -57,7 +70,7 @@ class Rays:
         distances = 1 + BLUNT - (columns.T @ self.directions) ** 2
         nearest = distances.argmin(axis=0)
         first, second = np.sort(np.vstack([distances, np.ones_like(self.energy)]), axis=0)[:2]
-        slots = len(self.bounds) - 1
+        slots = self.slots
         bins = nearest * slots + np.repeat(np.arange(slots), np.diff(self.bounds))
         losses = 0.5 * np.log(second / first)
         return np.bincount(bins, losses, len(distances) * slots).reshape(-1, slots)
@@ -67,7 +80,7 @@ class Rays:
 
         Also returns (M,) how far each bundle turns in the course of the frame, in radians.
         """
-        slots = len(self.bounds) - 1
+        slots = self.slots
         time = np.repeat(np.arange(slots) / slots, np.diff(self.bounds))
         centres, turns = _regress(self.directions, time, np.ascontiguousarray(columns))
         before, after = self.presence(np.hstack([columns, centres])).sum(axis=1).reshape(2, -1)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.methods.nb_ica.bundles import Rays
+from nsica.methods.base import Frame
+from nsica.methods.nb_ica.bundles import SLOTS, Rays
 from nsica.variational.cells import Blocks, is_sparse, lead_of_samples
 from nsica.variational.noise import FLOOR, measure_noise
 
@@ -44,3 +45,9 @@ def listen(
     heard = Heard(noise, loudest, lead, sparse, drowns)
     cells = cosines if sparse else np.ascontiguousarray(samples)
     return cells, Rays.of(cosines, blocks.edges, noise), heard
+
+
+def look_ahead(frame: Frame, blocks: Blocks, noise: float) -> Rays:
+    """The rays of the margin after a frame, in slots about as long as the frame's own."""
+    slots = max(1, round(SLOTS * frame.margin / len(frame.samples)))
+    return Rays.of(blocks.analyse(frame.padded[-frame.margin :].T), blocks.edges, noise, slots)

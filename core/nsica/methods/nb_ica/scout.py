@@ -6,11 +6,15 @@ import numpy as np
 
 from nsica.aliases import Array
 from nsica.methods.nb_ica.bundles import NEAR, Rays
+from nsica.methods.nb_ica.succession import LEAST_WORTH, Succession
 from nsica.methods.nb_ica.tracks import Tracks
-from nsica.variational.start import remaining_axes
+from nsica.variational.start import uncorrelated_axes
 
-LEAST_WORTH = 40.0  # nats that a newcomer must add, as `Rays.worth` counts them
-LEAST_CUT = 5.0  # nats that cutting the frame must add
+VAGUE = 0.008  # rad^2: a column that is known better has a velocity that is known better too
+APART = np.cos(np.radians(30.0))  # further than one source's rays are ever spread
+OFF_PLANE = 0.12  # rad
+JUST_NOW = 0.4  # seconds of silence
+LONG_GONE = 60.0  # seconds of silence, beyond which a source is no less likely to be back
 REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
 WATCHING_SECONDS = 1.1  # after a jump, in which even a faint return to the old place is noticed
 
@@ -46,73 +50,85 @@ class Scouted:
         return replace(self, start=start, placed=self.placed | which)
 
 
-def scout(cells: Array, rays: Rays, earlier: Array, tracks: Tracks, may_move: bool) -> Scouted:
+def scout(
+    cells: Array, rays: Rays, ahead: Rays, earlier: Array, tracks: Tracks, may_move: bool
+) -> Scouted:
     """Give each bundle that no column explains to the column that is most likely its own.
 
     `earlier` (M, slots) is each column's worth at the end of the last frame. Unless columns
     `may_move`, only unused ones are placed.
     """
     seen, known = Scouted.nothing(tracks), tracks.columns[:, ~tracks.unused]
+    onward = rays.then(ahead)
     for _ in tracks.unused:
         if seen.in_use.all() and not may_move:
             break
-        newcomer = rays.newcomer(known)
+        newcomer = onward.newcomer(known)
         if newcomer is None and (newcomer := _vacated(seen.tracks, known)) is None:
             break
         known = np.column_stack([known, newcomer])
-        seen = _admit(seen, newcomer, rays, earlier, may_move)
+        case = _succession(seen, newcomer, onward, earlier, rays.slots)
+        if case.is_real:
+            seen = _admit(seen, newcomer, case, rays.edges, may_move)
     start, used, turn = seen.start.copy(), seen.in_use, 0.0
     if may_move and used.any():
         start[:, used], turns = rays.follow(start[:, used])
-        turn = turns.max()
+        turn = (turns * (seen.tracks.variance[used] > VAGUE)).max()
     if not used.all():
-        start[:, ~used] = remaining_axes(cells, start[:, used])[:, : (~used).sum()]
+        start[:, ~used] = uncorrelated_axes(cells, start[:, used])[:, : (~used).sum()]
         seen = replace(seen, tracks=seen.tracks.restart(~used, start))
     return replace(seen, start=start, turn=turn)
 
 
-def _admit(seen: Scouted, newcomer: Array, rays: Rays, earlier: Array, may_move: bool) -> Scouted:
-    """Prefer a silent column within reach, then an unused one, and only then a jump."""
-    tracks, used = seen.tracks, seen.in_use
+def _succession(
+    seen: Scouted, newcomer: Array, rays: Rays, earlier: Array, within: int
+) -> Succession:
+    used = seen.in_use
     worth = rays.worth(np.column_stack([seen.start[:, used], newcomer]))
-    old, new = np.zeros((len(used), worth.shape[1])), worth[-1]
+    old = np.zeros((len(used), rays.slots))
     old[used] = worth[:-1]
-    if new.sum() < LEAST_WORTH:
-        return seen
-    # What is gained by handing each column to the newcomer from each slot on.
-    gains = np.cumsum((new - old)[:, ::-1], axis=1)[:, ::-1]
-    cuts, gain = gains.argmax(axis=1), gains.max(axis=1)
-    available = np.cumsum(new[::-1])[::-1][cuts]
-    free = may_move & ~seen.placed & (gain > 0.5 * available) & (gain > 0.4 * new.sum())
+    return Succession(old, worth[-1], earlier, within)
+
+
+def _admit(
+    seen: Scouted, newcomer: Array, case: Succession, edges: Array, may_move: bool
+) -> Scouted:
+    """Prefer a silent column within reach, then an unused one, and only then a jump."""
+    tracks, used, worth = seen.tracks, seen.in_use, case.new.sum()
+    is_new = _adds_a_dimension(seen.start, case.sounding, newcomer)
+    free = may_move & ~seen.placed & case.candidates & is_new
     stretch = tracks.stretch(newcomer[:, None])
-    near = free & used & (stretch < 1)
+    is_busy = (case.overlap > 0.1 * worth) | ((tracks.silence < JUST_NOW) & ~used.all())
+    is_elsewhere = is_busy & (np.abs(newcomer @ tracks.columns) < APART)
+    near = free & used & (stretch < 1) & ~is_elsewhere
     if near.any():
         m = int(np.argmin(np.where(near, stretch, np.inf)))
-        if old[m].sum() > 0.5 * new.sum():
+        if case.old[m].sum() > 0.5 * worth:
             return seen  # it has only moved fast, and the updates will follow it
         return _give_back(seen, newcomer, m) or _drift(seen, newcomer, m)
-    if not used.all():
+    if (is_new & ~used).any():
         m = int(np.argmin(used))
         seen = seen.place(m, newcomer, seen.start)
         return replace(seen, tracks=tracks.restart(seen.only(m), seen.start))
-    free &= gain > LEAST_WORTH
+    free &= used & (case.gains.max(axis=1) > LEAST_WORTH)
     if not free.any():
         return seen
-    doubts = _doubts(old, new, earlier) + tracks.silence
-    m = int(np.flatnonzero(free)[np.argmin(doubts[free])])
-    cut = int(rays.edges[cuts[m]]) if gain[m] > gains[m, 0] + LEAST_CUT else 0
-    return _give_back(seen, newcomer, m) or _jump(seen, newcomer, m, cut)
+    m = int(
+        np.argmin(np.where(free, case.doubts + 0.5 * np.minimum(tracks.silence, LONG_GONE), np.inf))
+    )
+    if (cut := case.cut(m)) is None:
+        return seen
+    return _give_back(seen, newcomer, m) or _jump(seen, newcomer, m, int(edges[cut]))
 
 
-def _doubts(old: Array, new: Array, earlier: Array) -> Array:
-    """(M,) evidence against each column being the one that jumped, from worths by slot.
+def _adds_a_dimension(columns: Array, sounding: Array, newcomer: Array) -> Array:
+    """(M,) whether the newcomer, in each column's place, lies clear of the others that sound.
 
-    A source that stops as another starts has been replaced by it. One that sounds on has not.
+    Two sources that hold the same pitch make a bundle too, but in the plane of their columns.
     """
-    onset = int(np.argmax(new >= 0.25 * new.max()))
-    before = np.column_stack([np.zeros(len(old)), earlier, old[:, : onset + 1]])[:, -3:]
-    beside = old[:, onset + 1 :].sum(axis=1) / np.sqrt(1 + new[onset + 1 :].sum() / 300)
-    return beside - 10 * np.log1p(before @ [0.1, 0.5, 1] / 20)
+    others = columns * (sounding & ~np.eye(len(sounding), dtype=bool))[:, None, :]
+    explained = others @ np.linalg.pinv(others) @ newcomer
+    return np.linalg.norm(newcomer - explained, axis=1) > OFF_PLANE
 
 
 def _drift(seen: Scouted, newcomer: Array, m: int) -> Scouted:

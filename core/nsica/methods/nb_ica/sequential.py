@@ -10,17 +10,19 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.inspection import Snapshot, SourceView, Update
 from nsica.methods.base import Frame, Layout, OnlineMethod, Step
-from nsica.methods.nb_ica.bundles import FAINT_BUNDLE, Rays
-from nsica.methods.nb_ica.listening import Heard, listen
+from nsica.methods.nb_ica.activity import find_active, recent_power
+from nsica.methods.nb_ica.listening import Heard, listen, look_ahead
+from nsica.methods.nb_ica.motion import Motion
 from nsica.methods.nb_ica.scout import Scouted, scout
 from nsica.methods.nb_ica.settings import SequentialSettings
+from nsica.methods.nb_ica.spectra import Spectra
 from nsica.methods.nb_ica.tracks import Tracks
 from nsica.priors import SourcePrior
 from nsica.priors.ard import Ard
 from nsica.records import PATH_POINTS, FrameRecord
 from nsica.variational.cells import Blocks
 from nsica.variational.inference import Inference, Mixing, Priors
-from nsica.variational.noise import cell_weights, noise_prior
+from nsica.variational.noise import noise_prior
 from nsica.variational.start import independent_axes
 from nsica.variational.views import density_views
 
@@ -28,15 +30,10 @@ S = TypeVar("S", bound=SequentialSettings)
 
 LONGEST_PACE = 0.25  # seconds of motion per frame: a longer frame is meant for slower sources
 FRESH_CARE = 10  # a new column starts far off, where small steps do not mean that it has arrived
-LEAST_BLUR = 1e-4  # no real column is truer than -40 dB
-TURN_MARGIN = 1.5  # clutter flattens the turn that is measured from a bundle
 DEPENDENT_CELLS = 4.0  # neighbouring cells are not independent: this many count as one
 SOURCE_MEMORY = 0.1  # a frame's thousands of cells would otherwise freeze the source's density
 ROUNDNESS = 0.2  # lets H narrow onto its column, but not so far that the angle hides a silence
-FAINT = 1e-3  # of an output's recent power, below which it is silent
-FADING = 0.8  # of that recent power, per second
-STRAY = np.cos(0.15)  # an output that turns this far from its start,
-RESIDUE = 0.05  # and has under this share of the loudest one's power, needs a bundle to show
+SPECTRUM_TRUST = 0.5  # the next frame's spectrum is only roughly like the last ones
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,8 @@ class Posterior:
     ard: Ard
     noise: Array  # (N,) variances
     sources: Any  # the source prior's own data
-    lengths: Array  # (M,) of the columns, which is the unit of the sources' densities
+    spectra: Spectra
+    units: Array  # (M, L) of the sources' densities: each column's length times each cell's scale
     recent_power: Array  # (M,)
     last_worth: Array  # (M, 2) how clearly each column was heard as the frame ended
     heard: Heard | None  # None before the first frame
@@ -62,6 +60,8 @@ class SequentialIca(OnlineMethod[S, Posterior]):
     def __init__(self, settings: S, layout: Layout) -> None:
         super().__init__(settings, layout)
         self.blocks = Blocks.of(layout.frame_length, layout.rate)
+        self.margin = min(layout.max_margin, layout.frame_length // 2)
+        self.blocks_ahead = Blocks.of(self.margin, layout.rate)
         self.pace = min(layout.frame_seconds, LONGEST_PACE)
         self.source_priors = {
             sparse: self.source_prior_type()(settings.prior_options(layout.outputs, sparse))
@@ -81,7 +81,8 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             ard=self.first_ard(),
             noise=np.ones(sensors),
             sources=None,
-            lengths=np.ones(outputs),
+            spectra=Spectra.unknown(self.blocks, outputs),
+            units=np.ones((outputs, 1)),
             recent_power=np.zeros(outputs),
             last_worth=np.zeros((outputs, 2)),
             heard=None,
@@ -97,8 +98,12 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             start = independent_axes(cells, self.layout.outputs, heard.noise)
             seen = Scouted.nothing(expected.restart(expected.unused, start))
         else:
-            seen = scout(cells, rays, prior.last_worth, expected, self._moves)
-        parts = self._begin(cells, heard, prior, expected, seen)
+            ahead = look_ahead(frame, self.blocks_ahead, heard.noise)
+            seen = scout(cells, rays, ahead, prior.last_worth, expected, self._moves)
+        spectra = prior.spectra.fade((1 - given.forgetting**3) * ~seen.jumped * heard.sparse)
+        scales = np.sqrt(spectra.variances(SPECTRUM_TRUST))
+        motion = Motion.of(seen, self.pace, self.blocks.times)
+        parts = self._begin(cells, heard, prior, expected, seen, motion, scales)
         fit = parts[-1]
 
         def snapshot() -> Snapshot:
@@ -112,12 +117,12 @@ class SequentialIca(OnlineMethod[S, Posterior]):
 
         sources, columns = np.hstack([part.sources for part in parts]), fit.columns
         power = np.einsum("mt,mt->m", sources, sources) / length
-        active = fit.stands_out() & (power > FAINT * prior.recent_power)
-        active &= ~_took_residue(columns, power, seen, rays)
+        active = find_active(fit, power, prior.recent_power, seen, rays)
         lost = self._moves & active & (seen.tracks.stretch(columns) > 1)
         information = active * fit.information()
         tracks = seen.tracks.jump(lost, columns)
         tracks = tracks.update(columns, information / DEPENDENT_CELLS, active, self.pace)
+        sources = motion.hedge(sources, cells, tracks, spectra, heard.noise)
         misses = np.maximum(0, 1 - (tracks.columns * expected.columns).sum(axis=0) ** 2)
         record = FrameRecord(
             sources=(self.blocks.synthesise(sources) if heard.sparse else sources).T,
@@ -139,8 +144,9 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             ard=fit.ard,
             noise=1 / fit.noise.mean,
             sources=fit.belief.posterior,
-            lengths=fit.mixing.lengths,
-            recent_power=np.maximum(active * power, FADING**self.pace * prior.recent_power),
+            spectra=spectra.add(active[:, None] * sources),
+            units=fit.mixing.lengths[:, None] * scales,
+            recent_power=recent_power(prior.recent_power, active * power, self.pace),
             last_worth=rays.ending(2).worth(tracks.columns),
             heard=heard,
         )
@@ -152,16 +158,21 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         assert posterior.heard is not None
         sparse = posterior.heard.sparse
         cells = self.blocks.analyse(record.sources.T) if sparse else record.sources.T
-        return density_views(
-            self.source_priors[sparse], posterior.sources, cells, posterior.lengths
-        )
+        return density_views(self.source_priors[sparse], posterior.sources, cells, posterior.units)
 
     @property
     def _moves(self) -> bool:
         return self.first_speed > 0
 
     def _begin(
-        self, cells: Array, heard: Heard, prior: Posterior, expected: Tracks, seen: Scouted
+        self,
+        cells: Array,
+        heard: Heard,
+        prior: Posterior,
+        expected: Tracks,
+        seen: Scouted,
+        motion: Motion,
+        scales: Array,
     ) -> list[Inference]:
         """Set up the frame's inference. Cells before a jump are a part apart, already fitted."""
         given, tracks, source_prior = self.settings, seen.tracks, self.source_priors[heard.sparse]
@@ -171,13 +182,14 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             keep = SOURCE_MEMORY * (1 - given.forgetting) * continues
             sources = source_prior.predict(prior.sources, keep)
         noise = noise_prior(prior.noise, heard.noise, given.noise_strength)
-        turn = max(tracks.squared_turn(self.pace), TURN_MARGIN * seen.turn**2)
-        weights = cell_weights(cells, noise, LEAST_BLUR + turn / 12)
+        weights = motion.weights(cells, float(np.mean(1 / noise.mean)))
         ard = prior.ard.predict(1 - given.forgetting**2, ROUNDNESS)
         ard = ard.turn(prior.tracks.columns, tracks.columns)
 
         def begin(part: slice, columns: Array, variance: Array, start: Array) -> Inference:
-            priors = Priors(columns, variance / DEPENDENT_CELLS, ard, noise, sources)
+            priors = Priors(
+                columns, variance / DEPENDENT_CELLS, ard, noise, sources, scales[:, part]
+            )
             guess = Mixing.guess(cells[:, part], start, noise)
             return Inference(cells[:, part], weights[part], priors, source_prior, guess)
 
@@ -195,12 +207,3 @@ def _path(before: Array, after: Array, seen: Scouted, length: int) -> Array:
     """One matrix throughout, unless a column jumped within the frame."""
     is_early = np.linspace(0, length, PATH_POINTS) < seen.cut
     return np.where(is_early[:, None, None] & seen.jumped, before, after)
-
-
-def _took_residue(columns: Array, power: Array, seen: Scouted, rays: Rays) -> Array:
-    """(M,) whether a faint output left its place to explain what the others' model misses."""
-    strayed = np.abs((columns * seen.start).sum(axis=0)) < STRAY
-    suspect = strayed & ~seen.tracks.unused & ((power < RESIDUE * power.max()) | seen.jumped.any())
-    return (
-        suspect & (rays.presence(columns).sum(axis=1) < FAINT_BUNDLE) if suspect.any() else suspect
-    )

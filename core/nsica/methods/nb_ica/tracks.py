@@ -9,7 +9,7 @@ from nsica.variational.start import unit
 
 UNKNOWN = 1.0  # rad^2, the variance of a direction about which nothing is known
 WANDER, TURN = 0.5, 3.0  # random walks of direction and velocity per root second, at forgetting 1
-COAST_SECONDS = 4.0  # how long an unseen column keeps its velocity
+COAST_SECONDS = 3.0  # an unseen column keeps its velocity at first, and loses it in this time
 UNTIMED = 0.03  # frames^2: a direction is that of its source's loudest moment, not of the centre
 SECOND_THOUGHTS = 3.0  # seconds for which a jump may be given to another column
 DOUBT = 0.025  # of a velocity's variance that counts as motion; the bundles show the rest
@@ -59,7 +59,7 @@ class Tracks:
         # The power spreads useful widths, from 0.0001 to 1 rad, over the range of the setting.
         restless = forgetting**6 * seconds
         columns = unit(self.columns + seconds * self.velocity)
-        fade = np.where(self.silence > 0, np.exp(-seconds / COAST_SECONDS), 1)
+        fade = np.exp(-seconds * np.minimum(self.silence, COAST_SECONDS) / COAST_SECONDS**2)
         velocity = fade * (self.velocity - columns * (columns * self.velocity).sum(axis=0))
         carried = self.covariance + seconds * self.speed_variance
         variance = self.variance + seconds * (self.covariance + carried) + WANDER**2 * restless
