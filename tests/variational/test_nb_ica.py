@@ -99,8 +99,8 @@ def test_a_source_that_only_paused_gets_its_output_back():
 
 def test_a_breath_at_the_end_of_a_frame_does_not_hand_over_the_output():
     # The steady voice stops as the other reappears elsewhere, but is back within the look-ahead.
-    sources, when = voices(), int(2.15 * RATE)
-    sources[int(1.9 * RATE) : when, 0] = sources[when : int(2.27 * RATE), 1] = 0
+    sources, when = voices(), int(2.65 * RATE)
+    sources[int(2.4 * RATE) : when, 0] = sources[when : int(2.8 * RATE), 1] = 0
     mixture = np.vstack([sources[:when] @ at(0, 55).T, sources[when:] @ at(-70, 55).T])
     result = nsica.separate(with_noise(mixture), RATE, "nb-ica")
     assert result.jumped.sum() == 1

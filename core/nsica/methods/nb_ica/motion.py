@@ -14,6 +14,7 @@ from nsica.aliases import Array
 from nsica.methods.nb_ica.scout import Scouted
 from nsica.methods.nb_ica.spectra import Spectra
 from nsica.methods.nb_ica.tracks import Tracks
+from nsica.variational.cells import Blocks
 from nsica.variational.kernels import source_posterior
 
 LEAST_BLUR = 1e-4  # no real column is truer than -40 dB
@@ -26,14 +27,14 @@ TRACE = 1e-9
 
 @dataclass(frozen=True)
 class Motion:
+    blocks: Blocks
     turn: float  # radians by which the fastest column turns in the frame
     blur: Array  # (L,) the share of each cell's energy that this makes noise
 
     @classmethod
-    def of(cls, seen: Scouted, seconds: float, times: Array) -> "Motion":
-        """`times` (L,) are those of the cells, in frames from the middle."""
+    def of(cls, seen: Scouted, seconds: float, blocks: Blocks) -> "Motion":
         squared = max(seen.tracks.squared_turn(seconds), TURN_MARGIN * seen.turn**2)
-        return cls(squared**0.5, LEAST_BLUR + squared * (times**2 + OFF_CENTRE))
+        return cls(blocks, squared**0.5, LEAST_BLUR + squared * (blocks.times**2 + OFF_CENTRE))
 
     def weights(self, cells: Array, noise: float) -> Array:
         """(L,) w_t, by which the noise's precision falls in each cell."""
@@ -51,7 +52,7 @@ class Motion:
         if confusion.max() <= TRACE:
             return sources
         # Their loudness is as hidden as the rest, so the sources that sound get equal shares.
-        shares = sounding[:, None] * spectra.variances() + TRACE
+        shares = sounding[:, None] * spectra.variances(self.blocks) + TRACE
         variances = shares * (np.vdot(cells, cells) / shares.sum() + noise)
         weights = 1 / (noise + self.blur * variances.sum(axis=0))
         linear, *_ = source_posterior(

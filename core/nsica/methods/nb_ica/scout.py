@@ -10,11 +10,10 @@ from nsica.methods.nb_ica.succession import LEAST_WORTH, Succession
 from nsica.methods.nb_ica.tracks import Tracks
 from nsica.variational.start import uncorrelated_axes
 
-VAGUE = 0.008  # rad^2: a column that is known better has a velocity that is known better too
+VAGUE = 0.008  # rad^2: past this a track's velocity is unknown, and its bundle's turn stands in
 APART = np.cos(np.radians(30.0))  # further than one source's rays are ever spread
-OFF_PLANE = 0.12  # rad
-JUST_NOW = 0.4  # seconds of silence
-LONG_GONE = 60.0  # seconds of silence, beyond which a source is no less likely to be back
+OFF_PLANE = 0.12  # rad from the span of the other columns
+JUST_NOW = 0.4  # seconds: a source heard so lately stays put, if an unused column can serve
 REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
 WATCHING_SECONDS = 1.1  # after a jump, in which even a faint return to the old place is noticed
 
@@ -55,8 +54,8 @@ def scout(
 ) -> Scouted:
     """Give each bundle that no column explains to the column that is most likely its own.
 
-    `earlier` (M, slots) is each column's worth at the end of the last frame. Unless columns
-    `may_move`, only unused ones are placed.
+    `ahead` follows the frame, and `earlier` (M, slots) is each column's worth as the last one
+    ended. Unless columns `may_move`, only unused ones are placed.
     """
     seen, known = Scouted.nothing(tracks), tracks.columns[:, ~tracks.unused]
     onward = rays.then(ahead)
@@ -113,9 +112,8 @@ def _admit(
     free &= used & (case.gains.max(axis=1) > LEAST_WORTH)
     if not free.any():
         return seen
-    m = int(
-        np.argmin(np.where(free, case.doubts + 0.5 * np.minimum(tracks.silence, LONG_GONE), np.inf))
-    )
+    doubts = case.doubts + 0.5 * tracks.silence
+    m = int(np.flatnonzero(free)[np.argmin(doubts[free])])
     if (cut := case.cut(m)) is None:
         return seen
     return _give_back(seen, newcomer, m) or _jump(seen, newcomer, m, int(edges[cut]))

@@ -33,7 +33,6 @@ FRESH_CARE = 10  # a new column starts far off, where small steps do not mean th
 DEPENDENT_CELLS = 4.0  # neighbouring cells are not independent: this many count as one
 SOURCE_MEMORY = 0.1  # a frame's thousands of cells would otherwise freeze the source's density
 ROUNDNESS = 0.2  # lets H narrow onto its column, but not so far that the angle hides a silence
-SPECTRUM_TRUST = 0.5  # the next frame's spectrum is only roughly like the last ones
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,8 @@ class Posterior:
     noise: Array  # (N,) variances
     sources: Any  # the source prior's own data
     spectra: Spectra
-    units: Array  # (M, L) of the sources' densities: each column's length times each cell's scale
+    prior_spectra: Spectra  # with `lengths`, the units in which `sources` was learned
+    lengths: Array  # (M,) of the columns
     recent_power: Array  # (M,)
     last_worth: Array  # (M, 2) how clearly each column was heard as the frame ended
     heard: Heard | None  # None before the first frame
@@ -76,13 +76,15 @@ class SequentialIca(OnlineMethod[S, Posterior]):
 
     def initial(self) -> Posterior:
         sensors, outputs = self.layout.sensors, self.layout.outputs
+        flat = Spectra(np.zeros((outputs, self.blocks.size)))
         return Posterior(
             tracks=Tracks.unknown(np.eye(sensors, outputs), self.first_speed),
             ard=self.first_ard(),
             noise=np.ones(sensors),
             sources=None,
-            spectra=Spectra.unknown(self.blocks, outputs),
-            units=np.ones((outputs, 1)),
+            spectra=flat,
+            prior_spectra=flat,
+            lengths=np.ones(outputs),
             recent_power=np.zeros(outputs),
             last_worth=np.zeros((outputs, 2)),
             heard=None,
@@ -101,9 +103,8 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             ahead = look_ahead(frame, self.blocks_ahead, heard.noise)
             seen = scout(cells, rays, ahead, prior.last_worth, expected, self._moves)
         spectra = prior.spectra.fade((1 - given.forgetting**3) * ~seen.jumped * heard.sparse)
-        scales = np.sqrt(spectra.variances(SPECTRUM_TRUST))
-        motion = Motion.of(seen, self.pace, self.blocks.times)
-        parts = self._begin(cells, heard, prior, expected, seen, motion, scales)
+        motion = Motion.of(seen, self.pace, self.blocks)
+        parts = self._begin(cells, heard, prior, expected, seen, motion, spectra)
         fit = parts[-1]
 
         def snapshot() -> Snapshot:
@@ -144,8 +145,9 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             ard=fit.ard,
             noise=1 / fit.noise.mean,
             sources=fit.belief.posterior,
-            spectra=spectra.add(active[:, None] * sources),
-            units=fit.mixing.lengths[:, None] * scales,
+            spectra=spectra.add(active[:, None] * sources, self.blocks),
+            prior_spectra=spectra,
+            lengths=fit.mixing.lengths,
             recent_power=recent_power(prior.recent_power, active * power, self.pace),
             last_worth=rays.ending(2).worth(tracks.columns),
             heard=heard,
@@ -158,7 +160,8 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         assert posterior.heard is not None
         sparse = posterior.heard.sparse
         cells = self.blocks.analyse(record.sources.T) if sparse else record.sources.T
-        return density_views(self.source_priors[sparse], posterior.sources, cells, posterior.units)
+        units = posterior.lengths[:, None] * posterior.prior_spectra.scales(self.blocks)
+        return density_views(self.source_priors[sparse], posterior.sources, cells, units)
 
     @property
     def _moves(self) -> bool:
@@ -172,7 +175,7 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         expected: Tracks,
         seen: Scouted,
         motion: Motion,
-        scales: Array,
+        spectra: Spectra,
     ) -> list[Inference]:
         """Set up the frame's inference. Cells before a jump are a part apart, already fitted."""
         given, tracks, source_prior = self.settings, seen.tracks, self.source_priors[heard.sparse]
@@ -183,6 +186,7 @@ class SequentialIca(OnlineMethod[S, Posterior]):
             sources = source_prior.predict(prior.sources, keep)
         noise = noise_prior(prior.noise, heard.noise, given.noise_strength)
         weights = motion.weights(cells, float(np.mean(1 / noise.mean)))
+        scales = spectra.scales(self.blocks)
         ard = prior.ard.predict(1 - given.forgetting**2, ROUNDNESS)
         ard = ard.turn(prior.tracks.columns, tracks.columns)
 
