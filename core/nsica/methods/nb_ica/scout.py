@@ -13,7 +13,7 @@ from nsica.variational.start import uncorrelated_axes
 VAGUE = 0.008  # rad^2: past this a track's velocity is unknown, and its bundle's turn stands in
 APART = np.cos(np.radians(30.0))  # further than one source's rays are ever spread
 OFF_PLANE = 0.12  # rad from the span of the other columns
-JUST_NOW = 0.4  # seconds: a source heard so lately stays put, if an unused column can serve
+JUST_NOW = 0.4  # seconds of silence within which a source may still be sounding
 REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
 WATCHING_SECONDS = 1.1  # after a jump, in which even a faint return to the old place is noticed
 
@@ -97,7 +97,7 @@ def _admit(
     is_new = _adds_a_dimension(seen.start, case.sounding, newcomer)
     free = may_move & ~seen.placed & case.candidates & is_new
     stretch = tracks.stretch(newcomer[:, None])
-    is_busy = (case.overlap > 0.1 * worth) | ((tracks.silence < JUST_NOW) & ~used.all())
+    is_busy = (tracks.silence < JUST_NOW) & ((case.overlap > 0.1 * worth) | ~used.all())
     is_elsewhere = is_busy & (np.abs(newcomer @ tracks.columns) < APART)
     near = free & used & (stretch < 1) & ~is_elsewhere
     if near.any():
