@@ -45,9 +45,8 @@ def users_folder(tmp_path, monkeypatch):
 
 @pages_with("python")
 def test_python_examples_run(page, users_folder):
-    script = users_folder / "example.py"
-    script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    script = "\n".join(blocks(page, "python"))
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
