@@ -97,7 +97,9 @@ def _admit(
     is_new = _adds_a_dimension(seen.start, case.sounding, newcomer)
     free = may_move & ~seen.placed & case.candidates & is_new
     stretch = tracks.stretch(newcomer[:, None])
-    is_busy = (tracks.silence < JUST_NOW) & ((case.overlap > 0.1 * worth) | ~used.all())
+    sounds_on = case.overlap > 0.1 * worth
+    has_rival = case.overlap > 2 * case.overlap.min(where=free, initial=np.inf)
+    is_busy = np.where(tracks.silence < JUST_NOW, sounds_on | ~used.all(), sounds_on & has_rival)
     is_elsewhere = is_busy & (np.abs(newcomer @ tracks.columns) < APART)
     near = free & used & (stretch < 1) & ~is_elsewhere
     if near.any():

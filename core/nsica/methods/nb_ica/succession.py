@@ -59,7 +59,7 @@ class Succession:
     def cut(self, m: int) -> int | None:
         """The slot at which column m is handed over. None if the next frame should do it."""
         gains = self.gains[m, : self.within]
-        if self.gains[m].max() > gains.max() + LEAST_CUT:
+        if gains.max() < self.gains[m, self.within :].max() + LEAST_CUT:
             return None
         return int(gains.argmax()) if gains.max() > gains[0] + LEAST_CUT else 0
 
