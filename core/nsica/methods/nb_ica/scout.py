@@ -98,8 +98,8 @@ def _admit(
     free = may_move & ~seen.placed & case.candidates & is_new
     stretch = tracks.stretch(newcomer[:, None])
     sounds_on = case.overlap > 0.1 * worth
-    has_rival = case.overlap > 2 * case.overlap.min(where=free, initial=np.inf)
-    is_busy = np.where(tracks.silence < JUST_NOW, sounds_on | ~used.all(), sounds_on & has_rival)
+    has_rival = case.overlap > 2 * case.overlap.min(where=free, initial=np.inf) + LEAST_WORTH
+    is_busy = has_rival | ((tracks.silence < JUST_NOW) & (sounds_on | ~used.all()))
     is_elsewhere = is_busy & (np.abs(newcomer @ tracks.columns) < APART)
     near = free & used & (stretch < 1) & ~is_elsewhere
     if near.any():
