@@ -55,7 +55,11 @@ def _row(action: QAction) -> tuple[str, str]:
 
 
 def _page(window: Window, title: str) -> QTextBrowser:
+    """It takes the place of any page of help that is open."""
+    for earlier in window.findChildren(QDialog, "help"):
+        earlier.close()
     dialog = QDialog(window)
+    dialog.setObjectName("help")
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page = QTextBrowser(openExternalLinks=True)

@@ -90,7 +90,7 @@ class Task(Thread):
         super().__init__()
         self._function = function
         self._reported = -1.0
-        owner.destroyed.connect(lambda: self.cancel())
+        owner.destroyed.connect(self.cancel)  # a lambda would keep the task for the owner's life
 
     @classmethod
     def any_running(cls) -> bool:

@@ -1,10 +1,13 @@
 """Running, stepping, rewinding, and replacing a run that is under way."""
 
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QThread
+from PySide6.QtCore import QObject, QThread
+from shiboken6 import delete
 
 import nsica
 from nsica.engine import Engine
@@ -182,3 +185,22 @@ def test_a_task_reports_back_unless_it_is_cancelled(window, qtbot):
         task.launch()
         task.cancel()
         assert task.wait(20_000)
+
+
+def test_a_finished_task_is_heard_and_then_let_go(qtbot):
+    class Owner(QObject):
+        def take(self, answer):
+            answers.append(answer)
+
+    owner, answers, tasks = Owner(), [], weakref.WeakSet()
+    for number in range(5):
+        task = Task(lambda progress, number=number: number, owner)
+        tasks.add(task)
+        task.succeeded.connect(owner.take)
+        task.launch()
+        task.wait()
+    qtbot.waitUntil(lambda: answers == [0, 1, 2, 3, 4])
+    gc.collect()
+    assert set(tasks) == {task}
+    delete(owner)
+    assert task.is_cancelled
