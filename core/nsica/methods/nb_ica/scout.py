@@ -7,14 +7,13 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.methods.nb_ica.bundles import NEAR, Rays
 from nsica.methods.nb_ica.succession import LEAST_WORTH, Succession
-from nsica.methods.nb_ica.tracks import Tracks
+from nsica.methods.nb_ica.tracks import REFINING_SECONDS, Tracks
 from nsica.variational.start import uncorrelated_axes
 
 VAGUE = 0.008  # rad^2: past this a track's velocity is unknown, and its bundle's turn stands in
 APART = np.cos(np.radians(30.0))  # further than one source's rays are ever spread
 OFF_PLANE = 0.12  # rad from the span of the other columns
 JUST_NOW = 0.4  # seconds of silence within which a source may still be sounding
-REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
 WATCHING_SECONDS = 1.1  # after a jump, in which even a faint return to the old place is noticed
 
 

@@ -120,8 +120,10 @@ class SequentialIca(OnlineMethod[S, Posterior]):
         power = np.einsum("mt,mt->m", sources, sources) / length
         active = find_active(fit, power, prior.recent_power, seen, rays)
         lost = self._moves & active & (seen.tracks.stretch(columns) > 1)
+        flipped = active & seen.tracks.faces_away(columns)
+        sources[flipped], columns[:, flipped] = -sources[flipped], -columns[:, flipped]
         information = active * fit.information()
-        tracks = seen.tracks.jump(lost, columns)
+        tracks = seen.tracks.restart(flipped, columns).jump(lost, columns)
         tracks = tracks.update(columns, information / DEPENDENT_CELLS, active, self.pace)
         sources = motion.hedge(sources, cells, tracks, spectra, heard.noise)
         misses = np.maximum(0, 1 - (tracks.columns * expected.columns).sum(axis=0) ** 2)

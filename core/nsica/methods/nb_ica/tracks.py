@@ -12,6 +12,8 @@ WANDER, TURN = 0.5, 3.0  # random walks of direction and velocity per root secon
 COAST_SECONDS = 3.0  # an unseen column keeps its velocity at first, and loses it in this time
 UNTIMED = 0.03  # frames^2: a direction is that of its source's loudest moment, not of the centre
 SECOND_THOUGHTS = 3.0  # seconds for which a jump may be given to another column
+REFINING_SECONDS = 0.6  # after a jump, in which its sign may still be corrected
+OBTUSE = -0.2  # a cosine clearly past the right angle, at which either sign would do
 DOUBT = 0.025  # of a velocity's variance that counts as motion; the bundles show the rest
 LEAST_JUMP = 0.35  # rad
 
@@ -117,6 +119,10 @@ class Tracks:
     def is_unsettled(self) -> bool:
         """Whether the last jump may yet turn out to have been another column's."""
         return self.since_jump < SECOND_THOUGHTS
+
+    def faces_away(self, columns: Array) -> Array:
+        """(M,) whether a rough first estimate after a jump has left a column the wrong sign."""
+        return (self.since_jump < REFINING_SECONDS) & ((columns * self.former).sum(axis=0) < OBTUSE)
 
     def widen(self, variance: Array) -> "Tracks":
         return replace(self, variance=self.variance + variance)
