@@ -121,7 +121,7 @@ def _rate_from_times(columns: Columns, n: int) -> tuple[float, str]:
     if not steps.any():
         raise _rate_needed(f"The time column of {columns.file} does not advance.")
     # Times are often rounded, so the rate comes from their whole span, less any gaps.
-    usual = np.median(steps[steps > 0])
+    usual = float(np.median(steps[steps > 0]))
     is_gap = steps > 2.5 * usual
     even, unit = steps[~is_gap], _unit(columns, n, times[0], usual)
     rate = len(even) / (even.sum() * unit)
