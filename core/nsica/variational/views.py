@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from nsica.aliases import Array
-from nsica.inspection import Curve, SourceView
+from nsica.inspection import SourceView
+from nsica.methods.density_view import density_curves
 from nsica.priors import SourcePrior
 
-BINS, POINTS = 61, 301
+POINTS = 301
 KNEE = 0.03  # cosines span 60 dB, so their axis is linear below this size and logarithmic above
 
 
@@ -26,15 +27,10 @@ def density_views(
         label = f"asinh of cosine coefficient (units of {KNEE} of its expected size)"
     views = []
     for m, cells in enumerate(np.arcsinh(sources / KNEE) if sparse else sources):
-        counts, edges = np.histogram(cells, BINS, (-reach, reach))
-        heights = counts / (len(cells) * np.diff(edges))
         parts = prior.density(posterior, m, values) * slope
-        curves = [
-            Curve("This frame", (edges[1:] + edges[:-1]) / 2, heights, "histogram"),
-            Curve("Model", axis, parts.sum(axis=0), "model"),
-        ]
-        if len(parts) > 1:
-            curves += [Curve(f"Part {k + 1}", axis, y, "component") for k, y in enumerate(parts)]
+        curves = density_curves(
+            cells, axis, parts.sum(axis=0), list(parts) if len(parts) > 1 else []
+        )
         caption = "The source's density against a histogram of its estimate in this frame."
-        views.append(SourceView(caption, label, "Density (per unit)", tuple(curves)))
+        views.append(SourceView(caption, label, "Density (per unit)", curves))
     return views
