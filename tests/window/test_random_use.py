@@ -21,6 +21,7 @@ from shiboken6 import isValid
 from nsica.errors import InputError
 from nsica.scenes import PRESETS, Scene, render
 from nsica_gui.job import Job
+from nsica_gui.live.feature import LiveInput
 from nsica_gui.outcome import Outcome
 from nsica_gui.sound import speaker
 from nsica_gui.window import Window
@@ -114,7 +115,9 @@ def keep_short(window):
 
 def audit(window, settle):
     """What is on show must be what a fresh run gives."""
-    model = window.model
+    model, recorder = window.model, window.findChild(LiveInput).recorder
+    if recorder is not None and recorder.capture is not None:
+        return  # a take starts a run of its own, which never settles
     model.pause()
     model.seek(min(max(model.cursor, 1), 3))
     outcome = settle(window)
