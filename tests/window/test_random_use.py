@@ -132,7 +132,8 @@ def audit(window, settle):
 def census():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    kinds = [type(thing) for thing in gc.get_objects()]
+    # In one call, because holding a tuple that another thread is still filling breaks that thread.
+    kinds = list(map(type, gc.get_objects()))
     return {
         "MB": psutil.Process().memory_info().rss >> 20,
         "objects": len(kinds),
