@@ -129,6 +129,28 @@ def test_a_jump_is_flagged_once_on_the_right_output(voices):
     assert outcome.sir.min() > 22
 
 
+@pytest.mark.parametrize("paused", [0, 1])
+def test_a_source_regains_its_output_after_another_jumped_during_its_pause(voices, paused):
+    """Both are silent before the newcomer starts, so one of the two cases is guessed wrong."""
+    sources = voices[:, :2] * between(0, 2)[:, None]
+    sources[:, paused] += voices[:, paused] * between(3.1, 5)
+    sources[:, 1 - paused] += voices[:, 2] * between(2.5, 5)
+    places = [0, 55]
+    places[1 - paused] = np.where(TIME < 2.2, places[1 - paused], 120)
+    outcome = separate(mix(at_angles(*places), sources), sources)
+    found = np.concatenate(outcome.sources)[:, outcome.outputs[paused]]
+    undisputed = (TIME < 2) | (TIME > 3.5)
+    assert abs(np.corrcoef(found[undisputed], sources[undisputed, paused])[0, 1]) > 0.99
+
+
+@pytest.mark.parametrize("degrees", [3, 5])
+@pytest.mark.parametrize("pair", [(0, 1), (1, 2), (2, 0)])
+def test_columns_a_few_degrees_apart_are_resolved_far_above_the_noise(voices, pair, degrees):
+    sources = voices[:, pair]
+    outcome = separate(mix(at_angles(30, 30 + degrees), sources, noise=1e-3), sources)
+    assert outcome.sir.min() > 25
+
+
 def test_three_voices_come_apart_on_two_sensors(voices):
     assert separate(mix(at_angles(10, 65, 125), voices), voices).sir.mean() > 10
 

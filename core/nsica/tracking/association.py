@@ -40,6 +40,7 @@ class Proposal:
     hypothesis: Hypothesis
     jumps: tuple[Jump, ...] = ()
     overflows: bool = False  # a clear lead sounds while every output is seen elsewhere
+    split: tuple[Hypothesis, int] | None = None  # a rival with two close columns, and the new one
 
 
 def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Proposal:
@@ -93,11 +94,12 @@ def propose(carried: Hypothesis, sightings: Sightings, newcomer: Newcomer) -> Pr
         output = int(expected.argmax())
         taken[output], columns[:, output] = True, line
         own[:, output] |= along
-        hypothesis = _assign(hypothesis, output, lead, newcomer)
+        hypothesis = assign(hypothesis, output, lead, newcomer)
     return Proposal(hypothesis, tuple(jumps), overflows)
 
 
-def _assign(hypothesis: Hypothesis, output: int, lead: Lead, newcomer: Newcomer) -> Hypothesis:
+def assign(hypothesis: Hypothesis, output: int, lead: Lead, newcomer: Newcomer) -> Hypothesis:
+    """Put `output` on the lead: as a first guess if its path is known, else with a new prior."""
     if hypothesis.known[output]:
         path = follow(hypothesis.path.take([output]), lead)
         return replace(hypothesis, path=hypothesis.path.put([output], path))

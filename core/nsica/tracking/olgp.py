@@ -24,7 +24,9 @@ from nsica.tracking.path import ColumnBelief, knot_weights
 from nsica.tracking.scout import Sightings
 from nsica.tracking.search import Search
 from nsica.tracking.settings import OlgpSettings
+from nsica.tracking.twins import split
 from nsica.tracking.vacancies import place_vacant
+from nsica.tracking.whereabouts import Whereabouts
 
 SCOUT_HOP_SECONDS = 0.016
 LOOK_AHEAD_SECONDS = 0.064
@@ -56,6 +58,7 @@ class OlgpPosterior(Generic[T]):
     noise: NoiseFloor
     ard: Ard
     sources: T
+    whereabouts: Whereabouts
     crowded: float = 0.0  # seconds for which more sources than outputs are taken to sound
 
 
@@ -109,6 +112,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             NoiseFloor(np.zeros((sensors, sensors))),
             Ard.initial(outputs, sensors, self.settings.wishart),
             self.sources.initial(),
+            Whereabouts.unknown(outputs, sensors),
         )
 
     def step(self, prior: OlgpPosterior[T], frame: Frame) -> Step[OlgpPosterior[T]]:
@@ -118,14 +122,13 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         ceiling = self.sources.noise_ceiling(prior.sources)
         noise = replace(noise, variance=min(noise.variance, ceiling))
 
-        expected = prior.columns.predict()
         known = prior.known & (noise.loudest < OVERTURE * prior.noise.loudest)
-        carried = Hypothesis(expected, expected.expected(), known)
-        proposal = Proposal(carried)
+        past = replace(prior.whereabouts, seen=np.where(known, prior.whereabouts.seen, np.inf))
         # No patch of a white spectrogram belongs to one source.
-        if self.settings.restarts and not spectrogram.is_white:
-            sightings = Sightings.of(spectrogram, max(noise.variance, noise.faint))
-            proposal = propose(carried, sightings, self.newcomer)
+        is_scouted = self.settings.restarts and not spectrogram.is_white
+        sightings = Sightings.of(spectrogram, max(noise.variance, noise.faint))
+        sightings = sightings.take(np.full(len(sightings), is_scouted))
+        carried, proposal = self._propose(prior.columns, known, past, sightings)
 
         crowded = prior.crowded - self.layout.frame_seconds + CROWDED_SECONDS * proposal.overflows
         crowded = min(max(crowded, 0.0), 10 * CROWDED_SECONDS)
@@ -136,9 +139,25 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         )
         for factor, fit in search.run(proposal):
             yield Update(factor, partial(self._snapshot, fit))
-        posterior, record = self._conclude(prior, fit, noise, carried)
+        if pair := past.mistaken(fit):
+            _, proposal = self._propose(past.exchange(prior.columns, *pair), known, past, sightings)
+            *_, (_, fit) = search.run(proposal)
+            yield Update(graph.RESTART, partial(self._snapshot, fit))
+        is_exchanged = np.isin(range(len(known)), pair or ())
+        posterior, record = self._conclude(prior, fit, noise, carried, is_exchanged)
         yield Update(ARD_FACTOR, partial(self._snapshot, fit))
-        return replace(posterior, crowded=crowded), record
+        whereabouts = past.update(fit, sightings, self.layout.frame_seconds).forget(is_exchanged)
+        return replace(posterior, whereabouts=whereabouts, crowded=crowded), record
+
+    def _propose(
+        self, columns: ColumnBelief, known: Array, past: Whereabouts, sightings: Sightings
+    ) -> tuple[Hypothesis, Proposal]:
+        """The paths as they would carry on, and what the sightings suggest instead."""
+        expected = columns.predict()
+        carried = Hypothesis(expected, expected.expected(), known)
+        proposal = propose(carried, sightings, self.newcomer)
+        twins = split(proposal.hypothesis, known, np.isinf(past.seen), sightings, self.newcomer)
+        return carried, replace(proposal, split=twins)
 
     def _search(
         self,
@@ -186,7 +205,12 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
         return {name: nats / steps for name, nats in fit.terms().items()}
 
     def _conclude(
-        self, prior: OlgpPosterior[T], fit: Fit, noise: NoiseFloor, carried: Hypothesis
+        self,
+        prior: OlgpPosterior[T],
+        fit: Fit,
+        noise: NoiseFloor,
+        carried: Hypothesis,
+        is_exchanged: Array,
     ) -> tuple[OlgpPosterior[T], FrameRecord]:
         """The posterior to hand on, and the frame's record."""
         hypothesis, seconds = fit.hypothesis, self.layout.frame_seconds
@@ -229,7 +253,7 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
             prior_mixing=carried.path.columns(knot_weights(np.array([0.5])))[0].T,
             prior_spread=carried.path.spread(0.5).T,
             active=active,
-            jumped=last >= self.layout.outputs,
+            jumped=(last >= self.layout.outputs) | is_exchanged,
             ard=ard.diagonals,
             terms=self._terms(fit),
             surprise=max(0.0, float(lost)) / self.layout.frame_length,
@@ -240,4 +264,4 @@ class Olgp(OnlineMethod[S, OlgpPosterior[T]]):
                 **traces,
             },
         )
-        return OlgpPosterior(columns, known, level, noise, ard, memory), record
+        return OlgpPosterior(columns, known, level, noise, ard, memory, prior.whereabouts), record

@@ -4,7 +4,7 @@ Fisher scoring only climbs the nearest hill. Where one source alone fills a few 
 cells, they lie along its column: a sighting. Many sightings along one moving direction are a lead.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Sightings:
     directions: Array  # (T, N), of unit length and either sign
     blocks: Array  # (T,) index into the grid, rising
     purity: Array  # (T,)
+    zoom: float = 1.0  # how much more finely than usual these tell their directions
 
     @classmethod
     def of(cls, blocks: Blocks, noise: float) -> "Sightings":
@@ -42,7 +43,17 @@ class Sightings:
         return self.grid[self.blocks]
 
     def take(self, rows: Array) -> "Sightings":
-        return Sightings(self.grid, self.directions[rows], self.blocks[rows], self.purity[rows])
+        taken = self.directions[rows], self.blocks[rows], self.purity[rows]
+        return Sightings(self.grid, *taken, self.zoom)
+
+    def purest(self, zoom: float) -> "Sightings":
+        """Those whose directions are `zoom` times as sure as any sighting's must be."""
+        return replace(self.take(self.purity > PURITY * zoom**2), zoom=zoom)
+
+    @property
+    def tolerance(self) -> float:
+        """The radians by which a sighting may miss its column."""
+        return ON_LINE / self.zoom
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -77,17 +88,17 @@ def best_lead(stray: Sightings, every: Sightings) -> Lead:
     """
     groups = np.array_split(np.arange(len(stray)), min(SEEDS, len(stray)))
     seeds = np.array([group[stray.purity[group].argmax()] for group in groups])
-    time, column, velocity = _vote(stray.directions, stray.times, seeds)
+    time, column, velocity = _vote(stray.directions, stray.times, seeds, stray.tolerance)
     lead = Lead(time, column, velocity, np.array([time]), np.inf)
     for sightings in (stray, every):
         line = lead.columns(sightings.grid)[sightings.blocks]
         cosines = (line * sightings.directions).sum(axis=1)
-        members = abs(cosines) > np.cos(ON_LINE)
+        members = abs(cosines) > np.cos(stray.tolerance)
         if not members.any():
             break
         misses = sightings.directions[members] / cosines[members, None] - line[members]
         times = sightings.times[members]
-        weights = 1 / (1 / sightings.purity[members] + SIGHTING_VARIANCE)
+        weights = 1 / (1 / sightings.purity[members] + SIGHTING_VARIANCE / stray.zoom**2)
         time = float(weights @ times / weights.sum())
         precision = weights @ (times - time) ** 2 + SPEED_PRECISION
         before, column, after = lead.columns(time + np.array([-0.01, 0, 0.01]))
@@ -100,7 +111,9 @@ def best_lead(stray: Sightings, every: Sightings) -> Lead:
 
 
 @compiled
-def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, Array]:
+def _vote(
+    directions: Array, times: Array, seeds: Array, tolerance: float
+) -> tuple[float, Array, Array]:
     """The time, direction and velocity of the best great circle through one or two seeds."""
     sensors = directions.shape[1]
     heading, best_velocity = np.zeros(sensors), np.zeros(sensors)
@@ -126,7 +139,7 @@ def _vote(directions: Array, times: Array, seeds: Array) -> tuple[float, Array, 
                 along = 0.0
                 for n in range(sensors):
                     along += (cos * directions[first, n] + sin * heading[n]) * directions[t, n]
-                votes += max(0.0, 1 - (1 - along**2) / ON_LINE**2)
+                votes += max(0.0, 1 - (1 - along**2) / tolerance**2)
             votes /= 1 + 0.5 * speed  # of two lines that fit, the slower is likelier
             if votes > best_votes:
                 best_votes, best_seed = votes, first

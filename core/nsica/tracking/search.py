@@ -17,6 +17,7 @@ from nsica.tracking.scout import Lead
 RIVAL_NATS = 60.0
 RIVAL_SUPPORT = 0.012
 STAYED_NATS = 50.0  # weighs sightings at the old place, after the jump, against the likelihood
+ABRUPT_NATS = 2.0  # and those up to its very moment: a pause seldom begins just then
 LEAST_JUMP = 0.2  # radians
 SAME_PLACE = 0.03  # radians
 TORN = 0.5  # radians
@@ -40,6 +41,12 @@ class Search:
         fit = self.begin(self.place_vacant(proposal.hypothesis))
         yield graph.LEADS, fit
         yield from self._sweep(fit)
+        if proposal.split is not None:
+            twins, new = proposal.split
+            rival = self._rival(self.place_vacant(twins), new)
+            if rival is not None and _beats(rival, fit):
+                fit = rival
+                yield graph.RESTART, fit
         if (rival := self._one_more_source(fit)) is not None:
             fit = rival
             yield graph.RESTART, fit
@@ -104,10 +111,12 @@ class Search:
         distances = abs(np.arange(len(fit.blocks.times))[:, None] - blocks)
         is_clear = distances.min(axis=1) > 1
         afterwards = fit.blocks.times[min(max(blocks) + 1, len(is_clear) - 1)]
+        onset, hop = jump.lead.seen[:3][-1], np.diff(fit.blocks.times).mean()
 
         def score(output: int) -> float:
             stayed = np.log1p((jump.elsewhere[output] > afterwards).sum())
-            odds = np.log(jump.odds[output]) - STAYED_NATS * stayed
+            abrupt = np.log1p((abs(jump.elsewhere[output] - onset + hop / 2) < 2 * hop).sum())
+            odds = np.log(jump.odds[output]) - STAYED_NATS * stayed + ABRUPT_NATS * abrupt
             return rivals[output].log_likelihood()[is_clear].sum() + odds
 
         return rivals[max(rivals, key=score)]
