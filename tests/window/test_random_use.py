@@ -132,11 +132,10 @@ def audit(window, settle):
 def census():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    # In one call, because holding a tuple that another thread is still filling breaks that thread.
-    kinds = list(map(type, gc.get_objects()))
+    # Not gc.get_objects: holding a tuple that another thread is still filling breaks that thread.
+    kinds = [type(thing) for thing in gc.get_referrers(Window, Job, Outcome)]
     return {
         "MB": psutil.Process().memory_info().rss >> 20,
-        "objects": len(kinds),
         "widgets": len(QApplication.allWidgets()),
         **{kind.__name__: kinds.count(kind) for kind in (Window, Job, Outcome)},
     }
