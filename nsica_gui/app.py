@@ -1,6 +1,7 @@
 """The `nsica-gui` command."""
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ from nsica.methods import METHODS
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
+    gc.set_threshold(20_000)  # imports make many objects and no garbage
     if options.snapshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     elif sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):

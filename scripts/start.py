@@ -65,7 +65,7 @@ def create_environment() -> None:
         return
     print(f"Installing into {ENVIRONMENT}. This takes a minute or two, once.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-deps"]
     subprocess.run([*install, "--requirement", str(LOCK), "--editable", str(ROOT)], check=True)
     stamp.write_text(digest)
 
