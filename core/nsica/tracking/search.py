@@ -102,9 +102,12 @@ class Search:
         if not any(_beats(rival, fit) for rival in rivals.values()):
             return None
         blocks = [moments[output][0] for output in rivals]
-        if jump.lead.seen[0] >= 1 and fit.blocks.times[max(blocks)] >= 1:
-            # Nothing is handed on from the look-ahead, and the next frame will know more.
-            return list(rivals.values())[int(np.argmax(blocks))]
+        latest = list(rivals.values())[int(np.argmax(blocks))]
+        is_ahead = jump.lead.seen[0] >= 1 and fit.blocks.times[max(blocks)] >= 1
+        # Nothing is handed on from the look-ahead, and the next frame will know more. But a
+        # newcomer that another source masked may plainly have sounded before it was sighted.
+        if is_ahead and not any(_beats(rival, latest) for rival in rivals.values()):
+            return latest
 
         # Blocks that straddle the jump hold the old sound and the new. They would favour any
         # other output, since that leaves a column for each.
