@@ -105,9 +105,11 @@ class Lessons(QObject):
             self.leave()
 
     def go_to(self, index: int) -> None:
-        if self.lesson is None or not 0 <= index < len(self.lesson.steps):
+        lesson = self.lesson
+        if lesson is None or not 0 <= index < len(lesson.steps):
             return
-        if self._window.may_replace():
+        # The question about unsaved work can itself end the lesson, as saving a take does.
+        if self._window.may_replace() and self.lesson is lesson:
             self.index = index
             self._stage()
             self._window.banners.clear("session")  # steps are expected to reset the settings
