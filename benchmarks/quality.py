@@ -68,7 +68,7 @@ def table(scenes, names, options):
         outputs = PRESETS[scene].outputs or len(PRESETS[scene].sources)
         is_crowded = outputs > PRESETS[scene].sensors
         cells = [
-            "" if is_crowded and not name.startswith("olgp") else cell(name, takes, outputs)
+            "" if is_crowded and name != "olgp-spectral" else cell(name, takes, outputs)
             for name in names
         ]
         print(f"| `{scene}` |", " | ".join(cells), "|", flush=True)

@@ -11,7 +11,7 @@ import numpy as np
 from nsica.aliases import Array
 
 PROBE_CYCLES = np.arange(2, 10)
-WANDER = 0.02  # of a channel's level: a frame's mean strays this far on a source's own rumble
+WANDER = 0.035  # of a channel's level: a frame's mean strays this far on a source's own rumble
 SIGNIFICANT = 3.0  # standard errors
 MEMORY_SECONDS = 5.0
 
