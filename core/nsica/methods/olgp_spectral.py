@@ -7,7 +7,7 @@ import numpy as np
 from nsica.aliases import Array
 from nsica.inspection import Curve, Node, SourceView
 from nsica.methods.base import Frame
-from nsica.priors.spectral import SpectralSources
+from nsica.priors.spectral import Spectra, SpectralSources
 from nsica.records import FrameRecord
 from nsica.settings import setting
 from nsica.tracking.graph import PATH_NODES
@@ -47,7 +47,7 @@ class OlgpSpectralSettings(OlgpSettings):
     )
 
 
-class OlgpSpectral(Olgp[OlgpSpectralSettings, Array]):
+class OlgpSpectral(Olgp[OlgpSpectralSettings, Spectra]):
     settings_type = OlgpSpectralSettings
     separates_more_sources_than_sensors = True
     graph = (
@@ -59,10 +59,12 @@ class OlgpSpectral(Olgp[OlgpSpectralSettings, Array]):
     def source_model(self) -> SpectralSources:
         settings = self.settings
         transform = self.short_time(settings.window_seconds / 2)
-        return SpectralSources(transform, settings.envelope_bins, settings.firmness)
+        return SpectralSources(
+            transform, self.layout.outputs, settings.envelope_bins, settings.firmness
+        )
 
     def source_views(
-        self, posterior: OlgpPosterior[Array], frame: Frame, record: FrameRecord
+        self, posterior: OlgpPosterior[Spectra], frame: Frame, record: FrameRecord
     ) -> list[SourceView]:
         """Each output's spectrum against its envelope, both averaged over the frame."""
         transform = self.short_time(self.settings.window_seconds / 2)
@@ -82,5 +84,5 @@ class OlgpSpectral(Olgp[OlgpSpectralSettings, Array]):
                 "Power over the noise (dB)",
                 (curve("output", spectrum, "data"), curve("envelope", envelope, "model")),
             )
-            for spectrum, envelope in zip(spectra, posterior.sources, strict=True)
+            for spectrum, envelope in zip(spectra, posterior.sources.latest, strict=True)
         ]

@@ -6,10 +6,13 @@ smooth envelope, which makes the cell Student-t. With the posterior mean s and t
     size = smooth(|s|) / smooth(sqrt g)        over three windows, and over a few bins or many
     envelope = size_few^1.5 size_many^0.5      v = (c envelope + E|s|^2) / (c + 1)
 
-A frame whose spectrogram is flat tells this model nothing, and goes to `white` instead.
+Where the data say little (g is small), v leans toward the shape of the source's usual spectrum,
+which is handed on. A frame whose spectrogram is flat tells this model nothing, and goes to
+`white` instead.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,9 +26,38 @@ from nsica.tracking.vectors import compiled, smooth
 
 LEAST_SHARE = 1e-3
 BROAD_REACH = 10
+SHAPE_REACH = 40  # bins over which a source's present loudness is compared with its usual one
+SHAPE_PULL = 0.3
+SHAPE_KEPT = 0.85  # by each frame in which the source sounds
+SHAPE_CELLS = 3.0  # clear cells that a bin needs before its usual level is trusted
+TINY = 1e-30
 
 
-class SpectralSources(SourceModel[Array]):
+@dataclass(frozen=True)
+class Spectra:
+    """What is handed on. Arrays are (M, K)."""
+
+    latest: Array  # the last frame's mean variances
+    usual: Array  # the mean log power of the cells that clearly were the source's
+    cells: Array  # how many of them there have lately been
+
+    def pull(self, variances: Array, shares: Array) -> Array:
+        """The (B, M, K) factors that draw `variances` toward the usual shape."""
+        excess = np.log(variances + TINY) - self.usual
+        _remove_local_mean(excess, shares + 0.02, SHAPE_REACH)
+        trust = np.minimum(self.cells / SHAPE_CELLS, 1)
+        return np.exp(SHAPE_PULL * trust * (shares - 1) * excess)
+
+    def update(self, sources: CellPosterior) -> "Spectra":
+        variances, shares = sources.prior.variances, sources.shares
+        power = (sources.means**2).mean(axis=1) + variances * (1 - shares)
+        heard = (shares**2).sum(axis=0)
+        cells = heard + self.cells * np.where(heard.mean(axis=1) > 1, SHAPE_KEPT, 1)[:, None]
+        news = (shares**2 * (np.log(abs(power) + TINY) - self.usual)).sum(axis=0)
+        return Spectra(variances.mean(axis=0), self.usual + news / (cells + TINY), cells)
+
+
+class SpectralSources(SourceModel[Spectra]):
     """`reach` counts the bins that the envelope averages on either side; `firmness` is c."""
 
     factor = Factor(
@@ -41,12 +73,17 @@ class SpectralSources(SourceModel[Array]):
         "smoothed over neighbouring cells, becomes the source's variance there.",
     )
 
-    def __init__(self, transform: ShortTime, reach: int, firmness: float) -> None:
-        self.transform, self.reach, self.firmness = transform, reach, firmness
+    def __init__(self, transform: ShortTime, outputs: int, reach: int, firmness: float) -> None:
+        self.transform, self.outputs, self.reach, self.firmness = (
+            transform,
+            outputs,
+            reach,
+            firmness,
+        )
         self.margin = transform.margin
 
-    def initial(self) -> Array:
-        return np.zeros((0, self.transform.hop + 1))
+    def initial(self) -> Spectra:
+        return Spectra(*np.zeros((3, self.outputs, self.transform.hop + 1)))
 
     def analyse(self, padded: Array, margin: int) -> Blocks:
         blocks = Blocks.short_time(self.transform, padded, margin)
@@ -59,22 +96,22 @@ class SpectralSources(SourceModel[Array]):
             return np.concatenate(cells[:, 0].mT)[: self.transform.length]
         return self.transform.synthesise(cells)
 
-    def refit(self, memory: Array, sources: CellPosterior) -> CellPrior:
+    def refit(self, memory: Spectra, sources: CellPosterior) -> CellPrior:
         if _are_samples(sources.means):
             return refit_white(sources)
         variances, ratio = np.empty((2, *sources.shares.shape))
         old = sources.prior.variances
         _refit(sources.means, sources.shares, old, self.reach, self.firmness, variances, ratio)
         log_density = self.firmness * (np.log(ratio).sum() - ratio.sum() + ratio.size)
-        return CellPrior(variances, None, float(log_density))
+        return CellPrior(
+            variances * memory.pull(variances, sources.shares), None, float(log_density)
+        )
 
-    def learn(self, memory: Array, sources: CellPosterior) -> tuple[Array, Mapping[str, Array]]:
-        """Keeps the frame's (M, K) mean variances."""
-        variances = sources.prior.variances.mean(axis=0)
+    def learn(self, memory: Spectra, sources: CellPosterior) -> tuple[Spectra, Mapping[str, Array]]:
         if _are_samples(sources.means):
             flat = (sources.means**2).mean(axis=(0, 1, 3))
-            variances = np.outer(flat, np.ones(self.transform.hop + 1))
-        return variances, {}
+            return replace(memory, latest=np.outer(flat, np.ones(self.transform.hop + 1))), {}
+        return memory.update(sources), {}
 
 
 def _are_samples(cells: Array) -> bool:
@@ -122,3 +159,17 @@ def _local_ratio(above: Array, below: Array, reach: int, out: Array) -> None:
     smooth(below, reach, sums)
     for k in range(len(out)):
         out[k] /= sums[k]
+
+
+@compiled
+def _remove_local_mean(values: Array, weights: Array, reach: int) -> None:
+    """From each row of (B, M, K) `values`, in place."""
+    count, outputs, width = values.shape
+    weighted, mean = np.empty(width), np.empty(width)
+    for b in range(count):
+        for m in range(outputs):
+            for k in range(width):
+                weighted[k] = values[b, m, k] * weights[b, m, k]
+            _local_ratio(weighted, weights[b, m], reach, mean)
+            for k in range(width):
+                values[b, m, k] -= mean[k]
